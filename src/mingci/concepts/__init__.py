@@ -1,0 +1,1 @@
+"""Noun concepts from measure words (Wang and Yu, 2014)."""

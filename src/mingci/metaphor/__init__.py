@@ -1,0 +1,1 @@
+"""Metaphorical noun phrases (Fu, Wang and Cao, 2018)."""

@@ -1,0 +1,1 @@
+"""Search backends: the protocol and its implementations."""

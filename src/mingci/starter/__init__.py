@@ -1,0 +1,1 @@
+"""Rebuilding the word vectors and the model that the package carries."""

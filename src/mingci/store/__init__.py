@@ -1,0 +1,1 @@
+"""The workspace: stage keys, cached tables, manifests and the DuckDB catalogue."""
