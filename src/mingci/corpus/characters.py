@@ -15,13 +15,14 @@ Codes = NDArray[np.uint32]
 NEWLINE = ord("\n")
 _CODE_SPACE = 0x110000
 _HAN_RANGES = ((0x3007, 0x3008), (0x3400, 0x4DC0), (0x4E00, 0xA000), (0x20000, 0x32400))
+_MARKS = ("P", "Z", "Cc", "Sm", "Sc", "Sk")
 # Forms that neither OpenCC nor NFKC folds for us.
 _VARIANTS = {"妳": "你", "牠": "它", "\u3000": " ", "\xa0": " "}
 
 # Filled as characters are met, so that a look-up of one phrase does not pay for all of Unicode.
 _is_met = np.zeros(_CODE_SPACE, bool)
 _folded = np.zeros(_CODE_SPACE, np.uint32)
-_is_alnum = np.zeros(_CODE_SPACE, bool)
+_is_punctuation = np.zeros(_CODE_SPACE, bool)
 
 
 def encode(text: str) -> Codes:
@@ -54,10 +55,10 @@ def normalise(texts: Sequence[str]) -> list[str]:
     return unpack(fold(codes), bounds[:-1], bounds[1:])
 
 
-def is_alnum(codes: Codes) -> Flags:
-    """Han characters, letters and digits, as against punctuation, symbols and space."""
+def is_punctuation(codes: Codes) -> Flags:
+    """Punctuation marks, white space, and signs such as + ~ ￥."""
     _meet(codes)
-    return _is_alnum[codes]
+    return _is_punctuation[codes]
 
 
 def is_han(codes: Codes) -> Flags:
@@ -82,7 +83,7 @@ def _meet(codes: Codes) -> None:
     new = np.flatnonzero(is_new)
     forms = [_plain_form(chr(code)) for code in new.tolist()]
     _folded[new] = [ord(form) for form in forms]
-    _is_alnum[new] = [form.isalnum() for form in forms]
+    _is_punctuation[new] = [unicodedata.category(form).startswith(_MARKS) for form in forms]
     _is_met[new] = True
 
 

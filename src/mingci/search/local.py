@@ -1,0 +1,124 @@
+"""The embedded backend: suffix arrays over the corpus's shards, searched in batches."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from pathlib import Path
+from typing import Self, overload
+
+import numpy as np
+import pyarrow as pa
+
+from mingci.arrays import Ints, find, offsets, rank_in_run
+from mingci.corpus.text import TaggedText
+from mingci.search.backend import Capabilities
+from mingci.search.patterns import Patterns
+from mingci.search.shard import Shard
+from mingci.search.suffixes import Locator
+
+
+@dataclass(frozen=True)
+class Sample:
+    """Some sentences of each pattern, ordered by pattern and fingerprint."""
+
+    patterns: Ints
+    shards: Ints
+    sentences: Ints
+    positions: Ints
+    totals: Ints
+    """For each pattern, how many sentences there were to choose from."""
+
+
+class LocalBackend:
+    capabilities = Capabilities(has_exact_counts=True, has_gaps=True, page_size=2**31)
+
+    def __init__(self, shards: Sequence[Shard]) -> None:
+        self.shards = shards
+
+    @classmethod
+    def from_texts(cls, texts: list[str]) -> Self:
+        return cls([Shard.build(TaggedText.from_texts(texts))])
+
+    @classmethod
+    def open(cls, folders: Sequence[Path], repeats: pa.Table) -> Self:
+        return cls(_SavedShards(folders, repeats))
+
+    def snippets(self, phrases: Sequence[str], *, limit: int) -> list[list[str]]:
+        patterns = Patterns(phrases)
+        sample = self.sample(patterns, limit=limit)
+        texts = np.empty(len(sample.patterns), object)
+        for number, shard in enumerate(self.shards):
+            rows = np.flatnonzero(sample.shards == number)
+            texts[rows] = shard.text.sentences(sample.sentences[rows])
+        flat = texts.tolist()
+        bounds = offsets(np.minimum(sample.totals, limit)).tolist()
+        groups = [flat[start:end] for start, end in pairwise(bounds)]
+        return [groups[pattern] for pattern in patterns.ids.tolist()]
+
+    def counts(self, phrases: Sequence[str]) -> Ints:
+        patterns = Patterns(phrases)
+        return self.sample(patterns, limit=0).totals[patterns.ids]
+
+    def gap_counts(self, lefts: Sequence[str], rights: Sequence[str]) -> Ints:
+        """Each left is found once, and what follows it is matched against all rights together."""
+        left, right = Patterns(lefts), Patterns(rights)
+        pairs, pair_ids = np.unique(left.ids * len(right) + right.ids, return_inverse=True)
+        totals = np.zeros(len(pairs), np.int64)
+        locator = Locator(left)
+        for shard in self.shards:
+            found, positions = shard.locate(locator)
+            rows, after, _ = shard.match_after_gap(right, positions + left.lengths[found])
+            pair, is_asked = find(pairs, found[rows] * len(right) + after)
+            pair, positions = pair[is_asked], positions[rows[is_asked]]
+            order = np.lexsort((positions, pair))
+            np.add.at(totals, shard.once_a_sentence(pair[order], positions[order])[0], 1)
+        return totals[pair_ids]
+
+    def sample(self, patterns: Patterns, *, limit: int) -> Sample:
+        """Up to `limit` sentences a pattern: those of the lowest fingerprints, in whatever shard."""
+        locator = Locator(patterns)
+        totals = np.zeros(len(patterns), np.int64)
+        kept = [np.zeros((5, 0), np.int64)]
+        for number, shard in enumerate(self.shards):
+            found, positions, sentences = shard.once_a_sentence(*shard.locate(locator))
+            totals += np.bincount(found, minlength=len(patterns))
+            if limit:
+                prints = shard.text.fingerprints[sentences]
+                rows = np.stack([found, prints, np.full_like(found, number), sentences, positions])
+                kept.append(_lowest(rows, limit))
+        found, _, shards, sentences, positions = _lowest(np.concatenate(kept, axis=1), limit)
+        return Sample(found, shards, sentences, positions, totals)
+
+    def distinct_sentences(self) -> Iterator[str]:
+        for shard in self.shards:
+            rows = np.arange(len(shard.text.fingerprints))
+            yield from shard.text.sentences(rows[~shard.is_repeat(rows)])
+
+
+def _lowest(rows: Ints, limit: int) -> Ints:
+    patterns, fingerprints = rows[0], rows[1]
+    order = np.argsort(fingerprints)
+    # One integer sort, in place of a slower stable one by pattern.
+    order = order[np.sort(patterns[order] << 32 | np.arange(len(order))) & 0xFFFFFFFF]
+    return rows[:, order[rank_in_run(patterns[order]) < limit]]
+
+
+class _SavedShards(Sequence[Shard]):
+    """Maps a shard each time that it is asked for, so that only one stays in memory."""
+
+    def __init__(self, folders: Sequence[Path], repeats: pa.Table) -> None:
+        self._folders = folders
+        bounds = np.searchsorted(repeats["shard"].to_numpy(), np.arange(1, len(folders)))
+        self._repeats = np.split(repeats["sentence"].to_numpy().astype(np.int64), bounds)
+
+    def __len__(self) -> int:
+        return len(self._folders)
+
+    @overload
+    def __getitem__(self, number: int) -> Shard: ...
+    @overload
+    def __getitem__(self, number: slice) -> list[Shard]: ...
+    def __getitem__(self, number: int | slice) -> Shard | list[Shard]:
+        if isinstance(number, slice):
+            return [self[each] for each in range(len(self))[number]]
+        return Shard.open(self._folders[number], self._repeats[number])

@@ -1,0 +1,55 @@
+"""A batch of strings as a trie that numpy walks from many positions at once."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pyarrow as pa
+
+from mingci.arrays import Ints, find
+from mingci.corpus import characters
+from mingci.corpus.characters import NEWLINE, Codes
+
+_CODE_BITS = 21
+_NO_CHARACTER = (1 << _CODE_BITS) - 1
+
+
+class Patterns:
+    """The distinct strings of a batch. `ids` gives the pattern of each string that was passed."""
+
+    def __init__(self, strings: Sequence[str]) -> None:
+        encoded = pa.array(strings, pa.large_string()).dictionary_encode()
+        self.ids: Ints = encoded.indices.to_numpy().astype(np.int64)
+        codes, bounds = characters.pack(encoded.dictionary.to_pylist())
+        # Texts end in a newline, which no pattern holds, so a walk never runs off the end.
+        self.codes = np.where(codes == NEWLINE, _NO_CHARACTER, codes)
+        self.starts, self.lengths = bounds[:-1], np.diff(bounds)
+        self._levels: list[tuple[Ints, Ints]] = []
+        alive = np.flatnonzero(self.lengths)
+        nodes = np.zeros(len(alive), np.int64)
+        while len(alive):
+            depth = len(self._levels)
+            steps = nodes << _CODE_BITS | self.codes[self.starts[alive] + depth]
+            edges, nodes = np.unique(steps, return_inverse=True)
+            is_whole = self.lengths[alive] == depth + 1
+            pattern_at = np.full(len(edges), -1)
+            pattern_at[nodes[is_whole]] = alive[is_whole]
+            self._levels.append((edges, pattern_at))
+            alive, nodes = alive[~is_whole], nodes[~is_whole]
+
+    def __len__(self) -> int:
+        return len(self.lengths)
+
+    def match(self, text: Codes, positions: Ints) -> tuple[Ints, Ints]:
+        """Each pattern that starts at one of the positions, as (row of `positions`, pattern)."""
+        rows = np.arange(len(positions))
+        nodes: Ints = np.zeros(len(rows), np.int64)
+        found_rows, found = [rows[:0]], [rows[:0]]
+        for depth, (edges, pattern_at) in enumerate(self._levels):
+            nodes, is_alive = find(edges, nodes << _CODE_BITS | text[positions[rows] + depth])
+            rows, nodes = rows[is_alive], nodes[is_alive]
+            if not len(rows):
+                break
+            patterns = pattern_at[nodes]
+            found_rows.append(rows[patterns >= 0])
+            found.append(patterns[patterns >= 0])
+        return np.concatenate(found_rows), np.concatenate(found)
