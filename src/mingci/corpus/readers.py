@@ -1,0 +1,240 @@
+"""Corpus files of every format as tables of documents."""
+
+import shutil
+import tempfile
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import count
+from pathlib import PurePosixPath
+from typing import IO, Any, NamedTuple, TextIO
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from mingci.arrays import Ints, offsets, starts_run
+from mingci.corpus.documents import DOCUMENTS
+from mingci.corpus.files import HTML_SUFFIXES, MARKDOWN_SUFFIXES, CorpusFile, reason_to_skip
+from mingci.corpus.markup import Article, read_docx, read_html, read_markdown
+from mingci.corpus.tagged import Tagged, is_conllu, is_tagged, read_conllu, read_tagged
+from mingci.tables.cells import is_filled, text_column
+from mingci.tables.headers import Layout
+from mingci.tables.reading import TABLE_SUFFIXES, WORKBOOK_SUFFIXES, Rows, read_batches
+from mingci.tables.streams import (
+    UnreadableError,
+    as_text,
+    naming,
+    open_gzip,
+    open_zip,
+    read_lines,
+    suffix_of,
+)
+
+TABLE_BYTES = 4 << 20
+MAX_DOCUMENT_CHARACTERS = 1 << 26
+MAX_ARCHIVE_DEPTH = 3
+
+_TEXT_HEADERS = (
+    "content body article sentence paragraph review comment "
+    "正文 文本 内容 內容 全文 文章 句子 段落 评论 評論"
+)
+_LAYOUT = Layout(
+    {
+        "text": _TEXT_HEADERS.split(),
+        "id": ["doc_id", "document_id", "编号", "編號", "序号", "序號"],
+        "title": ["headline", "标题", "標題", "题目", "題目"],
+    },
+    needs=[["text"]],
+    bare=["text"],
+)
+# These are read from the end and out of order, which a stream being unpacked is too slow for.
+_RANDOM_ACCESS = {".zip", ".docx", ".parquet", *WORKBOOK_SUFFIXES}
+
+
+class _Document(NamedTuple):
+    """A file that is one document. It waits to be packed with others, as a table costs more."""
+
+    source: str
+    id: str
+    title: str | None
+    text: str
+    metadata: Sequence[tuple[str, str]]
+
+
+_Pieces = Iterator[pa.Table | _Document]
+
+
+def read_documents(files: Sequence[CorpusFile], skipped: Counter[str]) -> Iterator[pa.Table]:
+    """The files' documents in order, a few megabytes to a table. Skips are added to `skipped`."""
+    waiting: list[pa.Table] = []
+    size = 0
+    for table in _as_tables(_read_files(files, skipped)):
+        for part in _cut(table):
+            if waiting and size + part.nbytes > TABLE_BYTES:
+                yield pa.concat_tables(waiting).combine_chunks()
+                waiting, size = [], 0
+            waiting.append(part)
+            size += part.nbytes
+    if waiting:
+        yield pa.concat_tables(waiting).combine_chunks()
+
+
+def _as_tables(pieces: _Pieces) -> Iterator[pa.Table]:
+    documents: list[_Document] = []
+    size = 0
+    for piece in pieces:
+        if isinstance(piece, _Document):
+            documents.append(piece)
+            size += 3 * len(piece.text)
+            if size < TABLE_BYTES:
+                continue
+        if documents:
+            yield _pack(documents)
+            documents, size = [], 0
+        if not isinstance(piece, _Document):
+            yield piece
+    if documents:
+        yield _pack(documents)
+
+
+def _pack(documents: Sequence[_Document]) -> pa.Table:
+    return _documents(**dict(zip(_Document._fields, zip(*documents, strict=True), strict=True)))
+
+
+def _cut(table: pa.Table) -> Iterable[pa.Table]:
+    places = offsets(pc.binary_length(table["text"]).to_numpy())[:-1] // TABLE_BYTES
+    starts = np.flatnonzero(starts_run(places)).tolist()
+    return (table[start:end] for start, end in zip(starts, [*starts[1:], None], strict=False))
+
+
+def _read_files(files: Sequence[CorpusFile], skipped: Counter[str]) -> _Pieces:
+    for file in files:
+        with naming(file.path), file.path.open("rb") as stream:
+            yield from _read(stream, file.name, suffix_of(file.name), skipped, depth=0)
+
+
+def _read(stream: IO[bytes], name: str, suffix: str, skipped: Counter[str], depth: int) -> _Pieces:
+    if suffix == ".gz":
+        yield from _unpack(open_gzip(stream), name, suffix_of(name[:-3]), skipped, depth)
+    elif suffix == ".zip":
+        yield from _read_zip(stream, name, skipped, depth)
+    elif suffix in TABLE_SUFFIXES:
+        for rows in read_batches(stream, suffix, _LAYOUT, skipped):
+            yield _from_rows(rows, name, skipped)
+    elif suffix == ".docx":
+        yield from _from_articles([read_docx(stream)], name, skipped)
+    else:
+        yield from _read_text(as_text(stream), name, suffix, skipped)
+
+
+def _read_zip(stream: IO[bytes], name: str, skipped: Counter[str], depth: int) -> _Pieces:
+    archive = open_zip(stream)
+    for member in sorted(archive.infolist(), key=lambda member: member.filename):
+        if member.is_dir():
+            continue
+        if reason := reason_to_skip(member.filename, member.file_size):
+            skipped[reason] += 1
+            continue
+        inner = f"{name}/{member.filename}"
+        with naming(inner), archive.open(member) as unpacked:
+            yield from _unpack(unpacked, inner, suffix_of(inner), skipped, depth)
+
+
+def _unpack(
+    stream: IO[bytes], name: str, suffix: str, skipped: Counter[str], depth: int
+) -> _Pieces:
+    if depth == MAX_ARCHIVE_DEPTH:
+        raise UnreadableError(f"archives are nested over {depth} deep. Unpack it first.")
+    if suffix not in _RANDOM_ACCESS:
+        yield from _read(stream, name, suffix, skipped, depth + 1)
+        return
+    with tempfile.TemporaryFile() as copy:
+        shutil.copyfileobj(stream, copy)
+        copy.seek(0)
+        yield from _read(copy, name, suffix, skipped, depth + 1)
+
+
+def _read_text(text: TextIO, name: str, suffix: str, skipped: Counter[str]) -> _Pieces:
+    head = text.read(5000)
+    text.seek(0)
+    if suffix == ".conllu" or is_conllu(head):
+        yield from (_from_tagged(tagged, name) for tagged in read_conllu(text))
+    elif suffix not in HTML_SUFFIXES and is_tagged(head):
+        yield from (_from_tagged(tagged, name) for tagged in read_tagged(text, skipped))
+    else:
+        parts = iter(lambda: read_lines(text, MAX_DOCUMENT_CHARACTERS), "")
+        if suffix in HTML_SUFFIXES:
+            yield from _from_articles(map(read_html, parts), name, skipped)
+        elif suffix in MARKDOWN_SUFFIXES:
+            yield from _from_articles(map(read_markdown, parts), name, skipped)
+        else:
+            yield from _from_articles(map(Article, parts), name, skipped)
+
+
+def _from_articles(articles: Iterable[Article], name: str, skipped: Counter[str]) -> _Pieces:
+    is_empty = True
+    for number, (text, title, metadata) in zip(count(1), articles):
+        if text and not text.isspace():
+            is_empty = False
+            identifier = name if number == 1 else f"{name}#{number}"
+            title = title or PurePosixPath(name.removesuffix(".gz")).stem
+            yield _Document(name, identifier, title, text, metadata)
+    skipped.update(["empty documents"] * is_empty)
+
+
+def _from_tagged(tagged: Tagged, name: str) -> pa.Table:
+    return _documents(
+        source=pa.repeat(name, len(tagged.texts)),
+        id=_ids(tagged.ids, name, tagged.numbers),
+        text=tagged.texts,
+        token_starts=tagged.token_starts,
+        tags=tagged.tags,
+    )
+
+
+def _from_rows(rows: Rows, name: str, skipped: Counter[str]) -> pa.Table:
+    has_text = is_filled(text_column(rows.table["text"]))
+    table, numbers = rows.keep(has_text, skipped, "rows with no text")
+    columns = {key: text_column(table[key]) for key in table.column_names}
+    nothing = pa.nulls(len(table), pa.string())
+    return _documents(
+        source=pa.repeat(name, len(table)),
+        id=_ids(columns.pop("id", nothing), name, numbers),
+        title=columns.pop("title", nothing),
+        text=columns.pop("text"),
+        metadata=_metadata(columns, len(table)),
+    )
+
+
+def _ids(given: pa.Array, name: str, numbers: Ints) -> pa.Array:
+    """The file's own ids, and `name:row` where it has none."""
+    has_id = is_filled(given)
+    if not has_id.false_count:
+        return given
+    made = pc.binary_join_element_wise(name, pa.array(numbers).cast(pa.string()), ":")
+    return pc.if_else(has_id, given, made)
+
+
+def _metadata(columns: dict[str, pa.Array], length: int) -> pa.Array | None:
+    """Each row's filled cells, by column name."""
+    if not columns:
+        return None
+    values = pa.concat_arrays(list(columns.values()))
+    has_value = is_filled(values).to_numpy(zero_copy_only=False).reshape(len(columns), length).T
+    rows, places = np.nonzero(has_value)
+    return pa.MapArray.from_arrays(
+        offsets(has_value.sum(axis=1)).astype(np.int32),
+        pa.array(list(columns)).take(places),
+        values.take(places * length + rows),
+    )
+
+
+def _documents(**columns: Any) -> pa.Table:
+    length = len(columns["text"])
+    if columns.get("metadata") is None:
+        nothing = pa.array([], pa.string())
+        columns["metadata"] = pa.MapArray.from_arrays(
+            np.zeros(length + 1, np.int32), nothing, nothing
+        )
+    absent = {f.name: pa.nulls(length, f.type) for f in DOCUMENTS if f.name not in columns}
+    return pa.table(columns | absent, schema=DOCUMENTS)
