@@ -15,7 +15,8 @@ def check_output(path: Path, *, inputs: Sequence[Path] = ()) -> None:
         return
     if not path.is_file():
         raise MingciError(f"Cannot write {path}: it is a folder or a device. Name a file.")
-    if any(source.exists() and path.samefile(source) for source in inputs):
+    sources = (Path("/dev/stdin") if str(source) == "-" else source for source in inputs)
+    if any(source.exists() and path.samefile(source) for source in sources):
         raise MingciError(f"Writing {path} would overwrite an input. Choose another name.")
 
 

@@ -24,6 +24,7 @@ _META_NAMES = {
 _WORD_MARKS = {"p": "\n\n", "br": "\n", "cr": "\n", "tab": "\t", "noBreakHyphen": "-"}
 # Paragraph settings hold tab stops; the other two repeat text that stands elsewhere.
 _WORD_UNSEEN = {"pPr", "Fallback", "moveFrom", "rt"}
+_HTML_SPACE = re.compile(r"[ \t\r\n]+")
 _FRONT_MATTER = re.compile(r"---\r?\n(.{0,5000}?)\n---\s", re.DOTALL)
 
 
@@ -47,18 +48,27 @@ def read_html(html: str) -> Article:
     page = _Page()
     page.feed(html)
     page.close()
-    paragraphs = (paragraph.strip() for paragraph in "".join(page.parts).split("\0"))
+    # As in a browser, a line break in the source is a space only between Latin words.
+    text = re.sub(r"\x01(?<=[!-~]\x01)\x01*(?=[!-~])", " ", "".join(page.parts)).replace("\x01", "")
+    paragraphs = (paragraph.strip() for paragraph in text.split("\0"))
     title = "".join(page.title).strip() or None
     return Article("\n\n".join(filter(None, paragraphs)), title, tuple(page.metadata.items()))
 
 
+def _soft(space: re.Match[str]) -> str:
+    return "\x01" if space[0].strip(" \t") else " "
+
+
 class _Page(HTMLParser):
+    """Gathers text, with U+0000 between blocks and U+0001 for a line break in the source."""
+
     def __init__(self) -> None:
         super().__init__()
         self.parts: list[str] = []
         self.title: list[str] = []
         self.metadata: dict[str, str] = {}
         self._aside: str | None = None
+        self._is_preformatted = False
 
     def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
         if self._aside is None and (tag in _UNSEEN or tag == "title"):
@@ -68,19 +78,21 @@ class _Page(HTMLParser):
             name = _META_NAMES.get((fields.get("name") or fields.get("property") or "").lower())
             if name and (content := fields.get("content")):
                 self.metadata.setdefault(name, content)
+        self._is_preformatted |= tag == "pre"
         if tag not in _INLINE:
-            self.parts.append("\0")
+            self.parts.append("\n" if tag == "br" else "\0")
 
     def handle_endtag(self, tag: str) -> None:
         # The end tags of ruby annotations are optional.
         if tag in (self._aside, "ruby"):
             self._aside = None
-        if tag not in _INLINE:
+        self._is_preformatted &= tag != "pre"
+        if tag not in _INLINE and tag != "br":
             self.parts.append("\0")
 
     def handle_data(self, data: str) -> None:
         if self._aside is None:
-            self.parts.append(data)
+            self.parts.append(data if self._is_preformatted else _HTML_SPACE.sub(_soft, data))
         elif self._aside == "title":
             self.title.append(data)
 

@@ -1,10 +1,7 @@
 """Corpus files of every format as tables of documents."""
 
-import shutil
-import tempfile
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import count
 from pathlib import PurePosixPath
 from typing import IO, Any, NamedTuple, TextIO
 
@@ -13,26 +10,24 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from mingci.arrays import Ints, offsets, starts_run
+from mingci.corpus.archives import ARCHIVE_SUFFIXES, unpack
 from mingci.corpus.documents import DOCUMENTS
-from mingci.corpus.files import HTML_SUFFIXES, MARKDOWN_SUFFIXES, CorpusFile, reason_to_skip
+from mingci.corpus.files import HTML_SUFFIXES, MARKDOWN_SUFFIXES, CorpusFile
 from mingci.corpus.markup import Article, read_docx, read_html, read_markdown
 from mingci.corpus.tagged import Tagged, is_conllu, is_tagged, read_conllu, read_tagged
-from mingci.tables.cells import is_filled, text_column
+from mingci.tables.cells import is_filled, strip, text_column
 from mingci.tables.headers import Layout
-from mingci.tables.reading import TABLE_SUFFIXES, WORKBOOK_SUFFIXES, Rows, read_batches
+from mingci.tables.reading import TABLE_SUFFIXES, Rows, read_batches
 from mingci.tables.streams import (
-    UnreadableError,
     as_text,
+    check_unpacking,
     naming,
-    open_gzip,
-    open_zip,
     read_lines,
     suffix_of,
 )
 
 TABLE_BYTES = 4 << 20
 MAX_DOCUMENT_CHARACTERS = 1 << 26
-MAX_ARCHIVE_DEPTH = 3
 
 _TEXT_HEADERS = (
     "content body article sentence paragraph review comment "
@@ -47,8 +42,6 @@ _LAYOUT = Layout(
     needs=[["text"]],
     bare=["text"],
 )
-# These are read from the end and out of order, which a stream being unpacked is too slow for.
-_RANDOM_ACCESS = {".zip", ".docx", ".parquet", *WORKBOOK_SUFFIXES}
 
 
 class _Document(NamedTuple):
@@ -59,6 +52,10 @@ class _Document(NamedTuple):
     title: str | None
     text: str
     metadata: Sequence[tuple[str, str]]
+
+    @property
+    def nbytes(self) -> int:
+        return len(self.text) * (1 if self.text.isascii() else 3)
 
 
 _Pieces = Iterator[pa.Table | _Document]
@@ -85,7 +82,7 @@ def _as_tables(pieces: _Pieces) -> Iterator[pa.Table]:
     for piece in pieces:
         if isinstance(piece, _Document):
             documents.append(piece)
-            size += 3 * len(piece.text)
+            size += piece.nbytes
             if size < TABLE_BYTES:
                 continue
         if documents:
@@ -109,49 +106,28 @@ def _cut(table: pa.Table) -> Iterable[pa.Table]:
 
 def _read_files(files: Sequence[CorpusFile], skipped: Counter[str]) -> _Pieces:
     for file in files:
-        with naming(file.path), file.path.open("rb") as stream:
-            yield from _read(stream, file.name, suffix_of(file.name), skipped, depth=0)
+        outer = suffix_of(file.name)
+        size = 0
+        with naming(file.path), file.path.open("rb") as packed:
+            for stream, name, suffix in unpack(packed, file.name, outer, skipped):
+                with naming(f"{file.path}{name.removeprefix(file.name)}"):
+                    for piece in _read(stream, name, suffix, skipped):
+                        if outer in ARCHIVE_SUFFIXES:
+                            # Each archive is within the limit alone; nested ones multiply.
+                            size += piece.nbytes
+                            check_unpacking(size, file.size)
+                        yield piece
 
 
-def _read(stream: IO[bytes], name: str, suffix: str, skipped: Counter[str], depth: int) -> _Pieces:
-    if suffix == ".gz":
-        yield from _unpack(open_gzip(stream), name, suffix_of(name[:-3]), skipped, depth)
-    elif suffix == ".zip":
-        yield from _read_zip(stream, name, skipped, depth)
-    elif suffix in TABLE_SUFFIXES:
+def _read(stream: IO[bytes], name: str, suffix: str, skipped: Counter[str]) -> _Pieces:
+    if suffix in TABLE_SUFFIXES:
         for rows in read_batches(stream, suffix, _LAYOUT, skipped):
             yield _from_rows(rows, name, skipped)
     elif suffix == ".docx":
         yield from _from_articles([read_docx(stream)], name, skipped)
     else:
-        yield from _read_text(as_text(stream), name, suffix, skipped)
-
-
-def _read_zip(stream: IO[bytes], name: str, skipped: Counter[str], depth: int) -> _Pieces:
-    archive = open_zip(stream)
-    for member in sorted(archive.infolist(), key=lambda member: member.filename):
-        if member.is_dir():
-            continue
-        if reason := reason_to_skip(member.filename, member.file_size):
-            skipped[reason] += 1
-            continue
-        inner = f"{name}/{member.filename}"
-        with naming(inner), archive.open(member) as unpacked:
-            yield from _unpack(unpacked, inner, suffix_of(inner), skipped, depth)
-
-
-def _unpack(
-    stream: IO[bytes], name: str, suffix: str, skipped: Counter[str], depth: int
-) -> _Pieces:
-    if depth == MAX_ARCHIVE_DEPTH:
-        raise UnreadableError(f"archives are nested over {depth} deep. Unpack it first.")
-    if suffix not in _RANDOM_ACCESS:
-        yield from _read(stream, name, suffix, skipped, depth + 1)
-        return
-    with tempfile.TemporaryFile() as copy:
-        shutil.copyfileobj(stream, copy)
-        copy.seek(0)
-        yield from _read(copy, name, suffix, skipped, depth + 1)
+        with as_text(stream) as text:
+            yield from _read_text(text, name, suffix, skipped)
 
 
 def _read_text(text: TextIO, name: str, suffix: str, skipped: Counter[str]) -> _Pieces:
@@ -173,7 +149,7 @@ def _read_text(text: TextIO, name: str, suffix: str, skipped: Counter[str]) -> _
 
 def _from_articles(articles: Iterable[Article], name: str, skipped: Counter[str]) -> _Pieces:
     is_empty = True
-    for number, (text, title, metadata) in zip(count(1), articles):
+    for number, (text, title, metadata) in enumerate(articles, 1):
         if text and not text.isspace():
             is_empty = False
             identifier = name if number == 1 else f"{name}#{number}"
@@ -193,39 +169,53 @@ def _from_tagged(tagged: Tagged, name: str) -> pa.Table:
 
 
 def _from_rows(rows: Rows, name: str, skipped: Counter[str]) -> pa.Table:
-    has_text = is_filled(text_column(rows.table["text"]))
-    table, numbers = rows.keep(has_text, skipped, "rows with no text")
-    columns = {key: text_column(table[key]) for key in table.column_names}
-    nothing = pa.nulls(len(table), pa.string())
+    texts = rows.table["text"]
+    if texts.type == pa.list_(pa.string()):
+        texts = pc.binary_join(texts, "\n")
+    texts = text_column(texts)
+    rows = Rows(rows.table.drop_columns("text").append_column("text", texts), rows.numbers)
+    table, numbers = rows.keep(is_filled(texts), skipped, "rows with no text")
+    own = [key for key in _LAYOUT.columns if key in table.column_names]
+    others = table.drop_columns(own).flatten()
+
+    def field(key: str) -> pa.Array:
+        if key not in own:
+            return pa.nulls(len(table), pa.string())
+        return _trimmed(table[key])
+
     return _documents(
         source=pa.repeat(name, len(table)),
-        id=_ids(columns.pop("id", nothing), name, numbers),
-        title=columns.pop("title", nothing),
-        text=columns.pop("text"),
-        metadata=_metadata(columns, len(table)),
+        id=_ids(field("id"), name, numbers),
+        title=field("title"),
+        text=table["text"],
+        metadata=_metadata(others) if others.num_columns else None,
     )
+
+
+def _trimmed(column: pa.ChunkedArray) -> pa.Array:
+    """Text without surrounding space, and null where that leaves nothing."""
+    cells = strip(text_column(column))
+    return pc.if_else(pc.equal(cells, ""), None, cells)
 
 
 def _ids(given: pa.Array, name: str, numbers: Ints) -> pa.Array:
     """The file's own ids, and `name:row` where it has none."""
-    has_id = is_filled(given)
-    if not has_id.false_count:
+    if not given.null_count:
         return given
     made = pc.binary_join_element_wise(name, pa.array(numbers).cast(pa.string()), ":")
-    return pc.if_else(has_id, given, made)
+    return pc.coalesce(given, made)
 
 
-def _metadata(columns: dict[str, pa.Array], length: int) -> pa.Array | None:
+def _metadata(table: pa.Table) -> pa.Array:
     """Each row's filled cells, by column name."""
-    if not columns:
-        return None
-    values = pa.concat_arrays(list(columns.values()))
-    has_value = is_filled(values).to_numpy(zero_copy_only=False).reshape(len(columns), length).T
+    values = pa.concat_arrays(list(map(_trimmed, table.columns)))
+    has_value = values.is_valid().to_numpy(zero_copy_only=False)
+    has_value = has_value.reshape(table.num_columns, len(table)).T
     rows, places = np.nonzero(has_value)
     return pa.MapArray.from_arrays(
         offsets(has_value.sum(axis=1)).astype(np.int32),
-        pa.array(list(columns)).take(places),
-        values.take(places * length + rows),
+        pa.array([key.strip() for key in table.column_names]).take(places),
+        values.take(places * len(table) + rows),
     )
 
 

@@ -14,7 +14,7 @@ from mingci.tables.streams import UnreadableError, read_lines, split_lines
 
 # A group such as [中央/n 电视台/n]nt gives its words. The braces hold pinyin, as in 地{di4}/n.
 _TOKEN = r"^\[?(?P<word>.+?)(?:\{[a-z0-9]+\})?[/_](?P<tag>[A-Za-z]{1,8}[0-9]?)(?:\]/?[A-Za-z]*)*$"
-_SHORT_TOKEN = re.compile(r"[^，。]{1,24}[/_][A-Za-z]{1,8}[0-9]?(\]/?[A-Za-z]*)*|[，。][/_]\w+")
+_SHORT_TOKEN = re.compile(r".{1,24}[/_][A-Za-z]{1,8}[0-9]?(\]/?[A-Za-z]*)*")
 _LINE_ID = r"^[0-9]{8}-[0-9]{2}-[0-9]{3}-[0-9]{3}(/m)?$"
 _CONLLU_ROW = re.compile(r"^1\t([^\t\n]*\t){8}[^\t\n]*$", re.MULTILINE)
 
@@ -56,7 +56,9 @@ class Tagged(NamedTuple):
 
 def is_tagged(head: str) -> bool:
     """Whether nearly all of a file's first tokens have a tag."""
-    tokens = head[:2000].split(maxsplit=40)[:40]
+    if head.count("/") + head.count("_") < 2:
+        return False
+    tokens = head.split(maxsplit=200)[:200]
     tagged = [token for token in tokens if _SHORT_TOKEN.fullmatch(token)]
     return len(tagged) >= max(2, 0.7 * len(tokens)) and not "".join(tagged).isascii()
 

@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 # The apostrophes are part of the pattern so that adding one can always be undone.
 _FORMULA = r"'*[=+\-@\t\r]"
 _NUMBER = r"^[+\-][0-9.,]*([eE][+\-]?[0-9]+)?%?$"
-_INVISIBLE = "\u200b\u2060\ufeff"
+_INVISIBLE = "\0\x1a\u200b\u2060\ufeff"
 _SPACES = "".join(filter(str.isspace, map(chr, range(0x3001)))) + _INVISIBLE
 
 
@@ -20,6 +20,8 @@ def cell_text(value: object) -> str:
     match value:
         case str():
             return value
+        case bytes():
+            return value.decode(errors="backslashreplace")
         case None:
             return ""
         case float() if value.is_integer() and abs(value) < 1e21:
@@ -35,6 +37,8 @@ def python_values(column: pa.Array | pa.ChunkedArray) -> list[Any]:
     if pa.types.is_float32(column.type):
         # Through text, or 0.3 would come out as 0.30000001192092896.
         column = column.cast(pa.string()).cast(pa.float64())
+    elif pa.types.is_timestamp(column.type):
+        column = column.cast(pa.timestamp("us", column.type.tz), safe=False)
     values: list[Any] = column.to_pylist(maps_as_pydicts="lossy")
     return values
 
@@ -43,8 +47,12 @@ def text_column(column: pa.Array | pa.ChunkedArray) -> pa.Array:
     """Any column as strings, with nulls as empty ones."""
     if isinstance(column, pa.ChunkedArray):
         column = column.combine_chunks()
-    if pa.types.is_nested(column.type) or pa.types.is_timestamp(column.type):
+    if pa.types.is_nested(column.type) or "binary" in str(column.type):
         return pa.array(map(cell_text, python_values(column)), pa.string())
+    if pa.types.is_timestamp(column.type):
+        coded = column.dictionary_encode(null_encoding="encode")
+        days = pa.array(map(cell_text, python_values(coded.dictionary)), pa.string())
+        return days.take(coded.indices)
     column = column.cast(pa.string())
     return column.fill_null("") if column.null_count else column
 

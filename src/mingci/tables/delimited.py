@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import islice
@@ -23,11 +24,12 @@ def read_delimited(
 ) -> Iterator[tuple[pa.Table, int]]:
     """Tables of strings, each with the number of its first row. `delimiter` is a first guess."""
     csv.field_size_limit(MAX_LINE_CHARACTERS)
-    chunk = read_lines(text)
+    chunk = _unfenced(read_lines(text))
     lines = io.StringIO(chunk, newline="")
     head = list(islice(lines, HEAD_ROWS))
     delimiter = _choose_delimiter(head, layout, delimiter)
     names, done = layout.split_head(list(_reader(head, delimiter)), skipped)
+    names = unescape_formulas(pa.array(names)).to_pylist()
     above = _reader(head, delimiter)
     list(islice(above, done))
     chunk = chunk[sum(map(len, head[: above.line_num])) :]
@@ -37,8 +39,15 @@ def read_delimited(
             table = text_table(_parse_ragged(chunk, text, len(names), delimiter, done), names)
         yield pa.table([unescape_formulas(column) for column in table], names=names), done + 1
         done += len(table)
-        if not (chunk := read_lines(text)):
+        if not (chunk := _unfenced(read_lines(text))):
             return
+
+
+def _unfenced(chunk: str) -> str:
+    """A table pasted from Markdown, with the code fences around it as empty rows."""
+    return (
+        re.sub(r"\A```\w*(?=\s)|^```(?=\s*\Z)", "", chunk, flags=re.M) if "```" in chunk else chunk
+    )
 
 
 def _reader(lines: Sequence[str], delimiter: str) -> "csv.Reader":

@@ -59,10 +59,12 @@ class Layout:
             if counts[spelling(header[place])] > 1:
                 raise UnreadableError(f"two columns are called {header[place]!r}. Rename one.")
             names[place] = name
-        return [
-            f"{name}_{place + 1}" if name in names[:place] else name
-            for place, name in enumerate(names)
-        ]
+        distinct: dict[str, None] = {}
+        for place, name in enumerate(names):
+            while name in distinct:
+                name += f"_{place + 1}"
+            distinct[name] = None
+        return list(distinct)
 
     def missing(self, first_row: Sequence[str]) -> UnreadableError:
         wanted = ", or ".join(" and ".join(map(repr, need)) for need in self.needs)
@@ -100,8 +102,8 @@ class Layout:
         width = max(map(extent, rows), default=0) or len(self.bare)
         names = list(self.bare[:width])
         # Over several columns, a first row with no Chinese is a header that we do not know.
-        is_data = width == 1 or not first[0].isascii() or not _filled(first)
-        if width > len(self.bare) or not is_data or not self.is_met_by(names):
+        is_data = not first[0].isascii() or (width == 1 and not self.places(first))
+        if width > len(self.bare) or (_filled(first) and not is_data) or not self.is_met_by(names):
             raise self.missing(max(rows, key=_filled, default=first))
         return names, 0
 

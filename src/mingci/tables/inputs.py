@@ -115,7 +115,12 @@ def read_words(path: Path) -> list[str]:
     layout = Layout({"word": headers}, [["word"]], ["word", "frequency", "tag"])
     entries = read_columns(path, layout, filled=["word"]).table["word"].to_pylist()
     # jieba's dictionaries have lines of "word frequency tag", either of the last two optional.
-    return list(dict.fromkeys(re.sub(r"(\s+\d+)?(\s+[a-z]+)?$", "", entry) for entry in entries))
+    return list(
+        dict.fromkeys(
+            re.sub(r"( +\d+ +[a-zA-Z]+| +\d+| +[a-z]+)$", "", " ".join(entry.split()))
+            for entry in entries
+        )
+    )
 
 
 def read_attributes(path: Path) -> pa.Table:

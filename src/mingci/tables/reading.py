@@ -7,32 +7,30 @@ from collections.abc import Iterator, Sequence
 from functools import reduce
 from itertools import chain
 from pathlib import Path
-from typing import IO, Any, NamedTuple, TextIO
+from typing import IO, NamedTuple
 
-import msgspec
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
-from python_calamine import CalamineError, CalamineWorkbook
+from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook
 
 from mingci.arrays import Ints
 from mingci.tables.cells import cell_text, is_filled, text_column, text_table
 from mingci.tables.delimited import read_delimited
 from mingci.tables.headers import HEAD_ROWS, Layout, extent, unnamed
+from mingci.tables.json_lines import is_json, read_json
 from mingci.tables.streams import (
     UnreadableError,
     as_text,
     naming,
     open_gzip,
     open_zip,
-    read_lines,
-    split_lines,
     suffix_of,
 )
 
 JSON_SUFFIXES = frozenset({".jsonl", ".ndjson", ".json"})
-WORKBOOK_SUFFIXES = frozenset({".xlsx", ".xlsm", ".xls", ".ods"})
+WORKBOOK_SUFFIXES = frozenset({".xlsx", ".xlsm", ".xls"})
 TABLE_SUFFIXES = JSON_SUFFIXES | WORKBOOK_SUFFIXES | {".csv", ".tsv", ".parquet"}
 
 _BATCH_BYTES = 4 << 20
@@ -89,10 +87,10 @@ def read_batches(
         parts = _read_workbook(stream, layout, skipped)
     else:
         text = as_text(stream)
-        is_json = text.read(100).lstrip().startswith(('{"', "{\n", "{\r", "{ ", '[{"'))
+        head = text.read(100)
         text.seek(0)
-        if is_json or suffix in JSON_SUFFIXES:
-            parts = _read_json(text, layout)
+        if suffix in JSON_SUFFIXES or is_json(head):
+            parts = read_json(text, layout, skipped)
         else:
             parts = read_delimited(
                 text, layout, skipped, delimiter="," if suffix == ".csv" else "\t"
@@ -105,11 +103,14 @@ def read_batches(
 def _read_parquet(stream: IO[bytes], layout: Layout) -> _Parts:
     file = pq.ParquetFile(stream, buffer_size=1 << 20, pre_buffer=False)
     names = layout.names(file.schema_arrow.names)
+    # Stated sizes are those of dictionary-encoded values, so the first rows are weighed too.
+    probe = next(file.iter_batches(16, use_threads=False), None)
+    least = probe.nbytes // len(probe) if probe else 0
     first = 1
     for number in range(file.num_row_groups):
         group = file.metadata.row_group(number)
-        # Capped, as the stated size is that of dictionary-encoded values.
-        size = min(max(group.num_rows * _BATCH_BYTES // max(group.total_byte_size, 1), 1), 1 << 13)
+        row_bytes = max(group.total_byte_size // max(group.num_rows, 1), least, _BATCH_BYTES >> 13)
+        size = _BATCH_BYTES // row_bytes + 1
         for batch in file.iter_batches(size, row_groups=[number], use_threads=False):
             yield pa.table(batch.columns, names=names), first
             first += len(batch)
@@ -123,8 +124,8 @@ def _read_workbook(stream: IO[bytes], layout: Layout, skipped: Counter[str]) -> 
     try:
         workbook = CalamineWorkbook.from_filelike(stream)
         sheets = [
-            [list(map(cell_text, row)) for row in sheet.to_python(skip_empty_area=False)]
-            for sheet in map(workbook.get_sheet_by_name, workbook.sheet_names)
+            _sheet_rows(workbook.get_sheet_by_name(name, load_merged_cells=True))
+            for name in workbook.sheet_names
         ]
     except CalamineError as error:
         raise UnreadableError(f"it is no sound workbook ({error}). Save it as XLSX.") from error
@@ -134,55 +135,20 @@ def _read_workbook(stream: IO[bytes], layout: Layout, skipped: Counter[str]) -> 
     skipped.update(["sheets without the header"] * (len(sheets) - len(chosen)))
     for rows in chosen:
         names, start = layout.split_head(rows[:HEAD_ROWS], skipped)
+        # A header merged over two rows has been copied into the second.
+        while 0 < start < len(rows) and rows[start] == rows[start - 1]:
+            start += 1
         names += map(unnamed, range(len(names), len(rows[0])))
         yield text_table(rows[start:], names), start + 1
 
 
-def _read_json(text: TextIO, layout: Layout) -> _Parts:
-    """JSON Lines, or one JSON array. Arrow's own reader would turn date strings into times."""
-    first = 1
-    while chunk := read_lines(text):
-        if first == 1 and chunk.lstrip().startswith(("[", "{\n", "{\r")):
-            whole = _decode(chunk + text.read(), "its text")
-            values = whole if isinstance(whole, list) else [whole]
-        else:
-            values = _decode_lines(split_lines(chunk), first)
-        if layout.bare:
-            values = [{layout.bare[0]: v} if isinstance(v, str) else v for v in values]
-        for number, value in enumerate(values, first):
-            if not isinstance(value, dict):
-                raise UnreadableError(f"row {number} is not a JSON object. Give each its keys.")
-        keys = list(dict.fromkeys(chain.from_iterable(values)))
-        columns = [_json_column([value.get(key) for value in values]) for key in keys]
-        if not keys or (first > 1 and not layout.is_met_by(keys)):
-            keys += layout.needs[0]
-            columns += [pa.nulls(len(values))] * len(layout.needs[0])
-        yield pa.table(columns, names=layout.names(keys)), first
-        first += len(values)
-
-
-def _decode_lines(lines: Sequence[str], first: int) -> list[Any]:
-    try:
-        return list(map(msgspec.json.decode, lines))
-    except (msgspec.DecodeError, RecursionError):
-        return [
-            _decode(line, f"row {number}") if line.strip() else {}
-            for number, line in enumerate(lines, first)
-        ]
-
-
-def _decode(text: str, place: str) -> Any:
-    try:
-        return msgspec.json.decode(text)
-    except (msgspec.DecodeError, RecursionError) as error:
-        raise UnreadableError(f"{place} is not valid JSON ({error}). Mend it.") from error
-
-
-def _json_column(values: list[Any]) -> pa.Array:
-    try:
-        return pa.array(values)
-    except (pa.ArrowException, OverflowError):
-        return pa.array(map(cell_text, values), pa.string())
+def _sheet_rows(sheet: CalamineSheet) -> list[list[str]]:
+    rows = [list(map(cell_text, row)) for row in sheet.to_python(skip_empty_area=False)]
+    # A cell merged down a column, such as a class beside its nouns, belongs to each row.
+    for (top, left), (bottom, _) in sheet.merged_cell_ranges:
+        for row in rows[top + 1 : bottom + 1]:
+            row[left : left + 1] = rows[top][left : left + 1]
+    return rows
 
 
 def _concatenate(tables: Sequence[pa.Table]) -> pa.Table:

@@ -2,6 +2,7 @@
 
 import gzip
 import io
+import lzma
 import zipfile
 import zlib
 from collections.abc import Iterator
@@ -21,6 +22,8 @@ FREELY_UNPACKED_BYTES = 256 << 20
 
 _ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "gb18030", "big5")
 _SAMPLE_BYTES = 200_000
+_DAMAGE = (OSError, EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, pa.ArrowException)
+_ZIP_METHODS = {zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED, zipfile.ZIP_BZIP2, zipfile.ZIP_LZMA}
 
 
 class UnreadableError(Exception):
@@ -36,9 +39,9 @@ def naming(name: object) -> Iterator[None]:
         raise MingciError(f"Cannot read {name}: {error}") from error
     except UnicodeError as error:
         raise MingciError(
-            f"Cannot read {name}: it is damaged or mixes encodings. Save it again as UTF-8."
+            f"Cannot read {name}: it is damaged, mixes encodings or has a rare one. Save it as UTF-8."
         ) from error
-    except (OSError, EOFError, zlib.error, zipfile.BadZipFile, pa.ArrowException) as error:
+    except _DAMAGE as error:
         cause = " ".join(str(getattr(error, "strerror", None) or error).split()).rstrip(".")
         raise MingciError(f"Cannot read {name}: {cause}. Check the path and the file.") from error
 
@@ -52,9 +55,9 @@ def as_text(stream: IO[bytes]) -> TextIO:
     encoding = chardet.detect(
         stream.read(_SAMPLE_BYTES),
         include_encodings=_ENCODINGS,
-        no_match_encoding=None,
+        no_match_encoding="utf-8",
         compat_names=False,
-        prefer_superset=True,
+        prefer_superset=False,
     )["encoding"]
     if encoding is None:
         raise UnreadableError("it is not text in UTF-8, UTF-16, GB18030 or Big5. Save it as UTF-8.")
@@ -80,9 +83,9 @@ def open_zip(stream: IO[bytes]) -> zipfile.ZipFile:
     """A ZIP, DOCX or XLSX file. No member is ever read past the size that it declares."""
     archive = zipfile.ZipFile(stream)
     members = archive.infolist()
-    if any(member.flag_bits & 1 for member in members):
-        raise UnreadableError("it has a password. Unpack it first.")
-    _check_unpacking(sum(member.file_size for member in members), stream.seek(0, io.SEEK_END))
+    if any(member.flag_bits & 1 or member.compress_type not in _ZIP_METHODS for member in members):
+        raise UnreadableError("it has a password or a rare compression. Unpack it first.")
+    check_unpacking(sum(member.file_size for member in members), stream.seek(0, io.SEEK_END))
     return archive
 
 
@@ -99,11 +102,11 @@ class _BoundedGzip(gzip.GzipFile):
 
     def read(self, size: int | None = -1) -> bytes:
         data = super().read(size)
-        _check_unpacking(self.tell(), self._packed.tell())
+        check_unpacking(self.tell(), self._packed.tell())
         return data
 
 
-def _check_unpacking(unpacked: int, packed: int) -> None:
+def check_unpacking(unpacked: int, packed: int) -> None:
     if unpacked > max(FREELY_UNPACKED_BYTES, MAX_UNPACKING_RATIO * packed):
         raise UnreadableError(
             f"it unpacks to over {FREELY_UNPACKED_BYTES >> 20} MB and {MAX_UNPACKING_RATIO} times "

@@ -7,7 +7,7 @@ import re
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 import msgspec
 import pyarrow as pa
@@ -41,7 +41,10 @@ def write_table(table: pa.Table, path: Path, *, inputs: Sequence[Path] = ()) -> 
     """Write in the format that the suffix names, atomically and never over one of `inputs`."""
     check_table_path(path, inputs=inputs)
     with replacing(path, inputs=inputs) as temporary, temporary.open("wb") as file:
-        file.writelines(_WRITERS[path.suffix.lower()](table))
+        try:
+            file.writelines(_WRITERS[path.suffix.lower()](table))
+        except pa.ArrowNotImplementedError as error:
+            raise MingciError(f"Cannot write {path}: {error}. Write JSON Lines.") from error
 
 
 def print_table(table: pa.Table, format: Format) -> None:
@@ -110,7 +113,7 @@ def _xlsx(table: pa.Table) -> Iterator[bytes]:
         for place, name in enumerate(table.column_names):
             cells = [name, *text_column(table.column(place)[:1000]).to_pylist()]
             sheet.set_column(place, place, min(max(map(cell_len, cells)) + 3, _MAX_PADDED_WIDTH))
-            sheet.write_string(0, place, name, bold)
+            _write_text(sheet, 0, place, name, bold)
         for number, row in enumerate(zip(*map(_sheet_values, table.columns), strict=True), 1):
             for place, value in enumerate(row):
                 if isinstance(value, bool):
@@ -118,8 +121,16 @@ def _xlsx(table: pa.Table) -> Iterator[bytes]:
                 elif isinstance(value, int | float) and math.isfinite(value):
                     sheet.write_number(number, place, value)
                 elif isinstance(value, str) and value:
-                    sheet.write_string(number, place, value)
+                    _write_text(sheet, number, place, value)
     yield sink.getvalue()
+
+
+def _write_text(sheet: Any, row: int, place: int, text: str, *style: object) -> None:
+    if text.startswith("<r>") and text.endswith("</r>"):
+        # XlsxWriter would take this for its own markup, and copy it into the XML unescaped.
+        sheet.write_rich_string(row, place, text[0], text[1], text[2:], *style)
+    else:
+        sheet.write_string(row, place, text, *style)
 
 
 def _sheet_values(column: pa.ChunkedArray) -> list[object]:
