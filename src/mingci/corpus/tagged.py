@@ -90,7 +90,7 @@ def read_tagged(text: TextIO, skipped: Counter[str]) -> Iterator[Tagged]:
         skipped.update(["empty documents"] * int(np.sum(has_id & (counts == 0))))
 
         kept, codes = np.flatnonzero(counts), codes[is_word]
-        yield _join(first + kept, ids.take(kept), words.take(codes), tags.take(codes), counts[kept])
+        yield _join(first + kept, counts[kept], ids.take(kept), words.take(codes), tags.take(codes))
         first += len(lines)
 
 
@@ -105,7 +105,7 @@ def read_conllu(text: TextIO) -> Iterator[Tagged]:
 
     def gathered() -> Tagged:
         strings = [pa.array(column, pa.string()) for column in (ids, words, tags)]
-        return _join(np.array(numbers, np.int64), *strings, counts=np.array(counts, np.int64))
+        return _join(np.array(numbers, np.int64), np.array(counts, np.int64), *strings)
 
     for number, line in enumerate(iter(lambda: read_lines(text, 0), ""), 1):
         cells = line.split("\t")
@@ -117,8 +117,10 @@ def read_conllu(text: TextIO) -> Iterator[Tagged]:
         elif line.startswith("#"):
             key, _, value = line[1:].partition("=")
             identifier = value.strip() if key.strip() == "sent_id" else identifier
-        elif len(cells) < 5:
-            raise UnreadableError(f"line {number} lacks CoNLL-U's columns. Part them with tabs.")
+        elif len(cells) < 5 or not cells[0][:1].isdigit():
+            raise UnreadableError(
+                f"line {number} is not a numbered CoNLL-U row with tabs. Mend it."
+            )
         # Ranges such as 1-2 and empty nodes such as 1.1 repeat other rows' text.
         elif cells[0].isdigit() and cells[1]:
             if not is_open or cells[0] == "1":
@@ -148,7 +150,7 @@ def _conllu_tag(universal: str, particular: str, features: str) -> str:
     return _native_tag(next((tag for tag in (universal, particular) if tag != "_"), "x"))
 
 
-def _join(numbers: Ints, ids: pa.Array, words: pa.Array, tags: pa.Array, counts: Ints) -> Tagged:
+def _join(numbers: Ints, counts: Ints, ids: pa.Array, words: pa.Array, tags: pa.Array) -> Tagged:
     bounds = offsets(counts).astype(np.int32)
     starts = offsets(pc.utf8_length(words).to_numpy())
     starts = starts[:-1] - np.repeat(starts[bounds[:-1]], counts)

@@ -1,7 +1,6 @@
 """CSV, TSV and bare lists. Arrow parses the regular stretches, and `csv` the ragged ones."""
 
 import csv
-import io
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -17,6 +16,7 @@ from mingci.tables.headers import HEAD_ROWS, Layout, extent
 from mingci.tables.streams import MAX_LINE_CHARACTERS, UnreadableError, read_lines, split_lines
 
 _DELIMITERS = ",\t;|，"
+_FENCE = re.compile(r"\A```\w*(?=\s)|^```(?=\s*\Z)", re.MULTILINE)
 
 
 def read_delimited(
@@ -25,12 +25,11 @@ def read_delimited(
     """Tables of strings, each with the number of its first row. `delimiter` is a first guess."""
     csv.field_size_limit(MAX_LINE_CHARACTERS)
     chunk = _unfenced(read_lines(text))
-    lines = io.StringIO(chunk, newline="")
-    head = list(islice(lines, HEAD_ROWS))
+    head = split_lines(chunk)[:HEAD_ROWS]
     delimiter = _choose_delimiter(head, layout, delimiter)
-    names, done = layout.split_head(list(_reader(head, delimiter)), skipped)
+    names, done = layout.split_head(list(csv.reader(head, delimiter=delimiter)), skipped)
     names = unescape_formulas(pa.array(names)).to_pylist()
-    above = _reader(head, delimiter)
+    above = csv.reader(head, delimiter=delimiter)
     list(islice(above, done))
     chunk = chunk[sum(map(len, head[: above.line_num])) :]
     while True:
@@ -45,18 +44,12 @@ def read_delimited(
 
 def _unfenced(chunk: str) -> str:
     """A table pasted from Markdown, with the code fences around it as empty rows."""
-    return (
-        re.sub(r"\A```\w*(?=\s)|^```(?=\s*\Z)", "", chunk, flags=re.M) if "```" in chunk else chunk
-    )
-
-
-def _reader(lines: Sequence[str], delimiter: str) -> "csv.Reader":
-    return csv.reader(lines, delimiter=delimiter)
+    return _FENCE.sub("", chunk) if "```" in chunk else chunk
 
 
 def _choose_delimiter(head: Sequence[str], layout: Layout, guess: str) -> str:
     def merit(delimiter: str) -> tuple[int, bool]:
-        rows = list(_reader(head, delimiter))
+        rows = list(csv.reader(head, delimiter=delimiter))
         header = layout.find_header(rows)
         if header is not None:
             return len(layout.places(rows[header])), len(rows[header]) > 1

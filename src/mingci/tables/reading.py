@@ -48,7 +48,7 @@ class Rows(NamedTuple):
         if len(places) == len(self.table):
             return self
         skipped[reason] += len(self.table) - len(places)
-        return Rows(self.table.filter(is_kept), self.numbers[np.from_dlpack(places)])
+        return Rows(self.table.filter(is_kept), self.numbers[places.to_numpy()])
 
 
 def read_table(path: Path, layout: Layout, skipped: Counter[str]) -> Rows:
@@ -86,18 +86,21 @@ def read_batches(
     elif suffix in WORKBOOK_SUFFIXES:
         parts = _read_workbook(stream, layout, skipped)
     else:
-        text = as_text(stream)
-        head = text.read(100)
-        text.seek(0)
-        if suffix in JSON_SUFFIXES or is_json(head):
-            parts = read_json(text, layout, skipped)
-        else:
-            parts = read_delimited(
-                text, layout, skipped, delimiter="," if suffix == ".csv" else "\t"
-            )
+        parts = _read_text(stream, suffix, layout, skipped)
     for table, first in parts:
         rows = Rows(table, np.arange(first, first + len(table)))
         yield rows.keep(reduce(pc.or_, map(is_filled, table.columns)), skipped, "empty rows")
+
+
+def _read_text(stream: IO[bytes], suffix: str, layout: Layout, skipped: Counter[str]) -> _Parts:
+    with as_text(stream) as text:
+        head = text.read(100)
+        text.seek(0)
+        if suffix in JSON_SUFFIXES or is_json(head):
+            yield from read_json(text, layout, skipped)
+        else:
+            delimiter = "," if suffix == ".csv" else "\t"
+            yield from read_delimited(text, layout, skipped, delimiter=delimiter)
 
 
 def _read_parquet(stream: IO[bytes], layout: Layout) -> _Parts:

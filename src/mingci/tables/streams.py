@@ -39,7 +39,7 @@ def naming(name: object) -> Iterator[None]:
         raise MingciError(f"Cannot read {name}: {error}") from error
     except UnicodeError as error:
         raise MingciError(
-            f"Cannot read {name}: it is damaged, mixes encodings or has a rare one. Save it as UTF-8."
+            f"Cannot read {name}: it is damaged or mixes encodings. Save it again as UTF-8."
         ) from error
     except _DAMAGE as error:
         cause = " ".join(str(getattr(error, "strerror", None) or error).split()).rstrip(".")
