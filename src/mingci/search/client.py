@@ -37,7 +37,8 @@ class TransientError(Exception):
 class RefusedError(MingciError):
     """A status that another attempt would not change."""
 
-    def __init__(self, message: str, status: int) -> None:
+    # The default lets the error be unpickled, when it crosses from a worker process.
+    def __init__(self, message: str, status: int = 0) -> None:
         super().__init__(message)
         self.status = status
 
@@ -92,7 +93,7 @@ class Client:
                 deadline = max(started, self._last_answered) + backoff.patience
                 if failures >= backoff.attempts or now + delay > deadline:
                     self._why_down = self.describe(
-                        f"keeps failing: {error}. {error.mend} and run again; no answer is lost."
+                        f"keeps failing: {error}. {error.mend} and run again."
                     )
                     self._down_until = now + backoff.patience
                     break

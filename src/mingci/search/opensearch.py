@@ -3,6 +3,7 @@
 import uuid
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
+from functools import partial
 from itertools import islice
 
 import numpy as np
@@ -105,7 +106,8 @@ def index_sentences(
     """
     if connection.name != "opensearch" or not connection.url:
         raise MingciError("To build an index, give --backend opensearch and --backend-url.")
-    client = Client(connection, secret=secret, key_header=OpenSearch.key_header, backoff=backoff)
+    connect = partial(Client, connection, secret=secret, key_header=OpenSearch.key_header)
+    client = connect(backoff=backoff)
     alias, index = connection.index, f"{connection.index}-{uuid.uuid4().hex}"
     _our_indexes(client, alias)
     try:
@@ -113,8 +115,9 @@ def index_sentences(
         total = _fill(client, index, sentences)
         old = _our_indexes(client, alias)
     except BaseException:
+        # A client that has given up sends no more.
         with suppress(MingciError):
-            _delete(client, index)
+            _delete(connect(backoff=Backoff(patience=5)), index)
         raise
     # With a pattern the swap can be repeated after a lost reply, and two at once leave one index.
     swap = [
@@ -133,9 +136,9 @@ def index_sentences(
 def _our_indexes(client: Client, alias: str) -> dict[str, int]:
     """The format of each index behind the alias. Raises if the name is someone else's."""
     try:
-        indexes = client.get(f"{alias}/_mapping", dict[str, wire.Index])
+        indexes = client.get(f"{alias}/_mapping", wire.Indexes)
     except RefusedError as error:
-        if error.status == 404 and "index_not_found" in str(error):
+        if error.status == 404:
             return {}
         raise
     marks = {
@@ -210,7 +213,7 @@ def _check(client: Client, outcomes: Sequence[wire.Outcome], *, expected: int) -
         raise TransientError(f"{len(outcomes)} answers to a batch of {expected}")
     for outcome in outcomes:
         if outcome.status >= 300:
-            cause = f"status {outcome.status} within a batch ({outcome.error.reason})"
+            cause = f"status {outcome.status} within a batch ({outcome.error})"
             if is_transient(outcome.status):
                 raise TransientError(cause)
             raise MingciError(client.describe(f"answered {cause}. Check the index and run again."))

@@ -5,22 +5,25 @@ in queries alike. A phrase then matches just where it did, and no gap is wide en
 """
 
 from collections.abc import Iterable, Sequence
-from typing import Any
+from typing import Annotated, Any
 
 import msgspec
 import numpy as np
 
 from mingci.arrays import offsets
 from mingci.corpus import characters
+from mingci.errors import MingciError
 from mingci.search.backend import MAX_GAP
 
 Json = dict[str, Any]
 
 FORMAT = 1
+MAX_GAP_TOKENS = 600
+"""Each is a clause or two, and a server takes 1,024 clauses by default."""
 NDJSON = "application/x-ndjson"
 SEARCH_FIELDS = (
-    "responses.status,responses.error.reason,responses.timed_out,responses._shards.failed,"
-    "responses.hits.total,responses.hits.hits.fields"
+    "responses.status,responses.error.reason,responses.error.root_cause.reason,"
+    "responses.timed_out,responses._shards.failed,responses.hits.total,responses.hits.hits.fields"
 )
 WRITE_FIELDS = "items.*.status,items.*.error.reason"
 
@@ -68,6 +71,11 @@ def gap_queries(lefts: Sequence[str], rights: Sequence[str]) -> list[Json]:
 
 
 def _gap_query(left: str, right: str) -> Json:
+    if len(left) + len(right) > MAX_GAP_TOKENS:
+        raise MingciError(
+            f"The query that starts {''.join(left.split())[:20]} is too long for a search with a "
+            f"gap: keep it within {MAX_GAP_TOKENS} characters, a mark counting as {MAX_GAP + 1}."
+        )
     first, second = ({"query": part, "ordered": True, "max_gaps": 0} for part in (left, right))
     if left == right:
         # Lucene merges equal neighbours into a repeat that may overlap. This filter drops nothing.
@@ -83,6 +91,10 @@ def lines(objects: Iterable[Json]) -> bytes:
 
 class Error(msgspec.Struct, frozen=True):
     reason: str | None = None
+    root_cause: tuple["Error", ...] = ()
+
+    def __str__(self) -> str:
+        return str(self.root_cause[0] if self.root_cause else self.reason)
 
 
 class Outcome(msgspec.Struct):
@@ -129,6 +141,9 @@ class Writes(msgspec.Struct):
 
 class Index(msgspec.Struct):
     mappings: Json
+
+
+Indexes = Annotated[dict[str, Index], msgspec.Meta(min_length=1)]
 
 
 class Acknowledged(msgspec.Struct):
