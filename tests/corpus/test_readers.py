@@ -197,6 +197,7 @@ def test_small_files_are_packed_and_large_ones_cut_in_order(tmp_path, monkeypatc
 
 def test_a_huge_text_file_is_cut_at_line_ends(read, monkeypatch):
     monkeypatch.setattr(readers, "MAX_DOCUMENT_CHARACTERS", 6)
+    monkeypatch.setattr(readers, "_HEAD_CHARACTERS", 6)
     found = [(row["id"], row["text"]) for row in read("a.txt", "知识海洋\n就业大军\n马路杀手\n")]
     assert found == [("a.txt", "知识海洋\n就业大军\n"), ("a.txt#2", "马路杀手\n")]
 

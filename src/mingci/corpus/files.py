@@ -88,7 +88,7 @@ def _walk(
     try:
         status = path.stat()
         is_folder = S_ISDIR(status.st_mode)
-        children = sorted(path.iterdir()) if is_folder else []
+        children = sorted(path.iterdir(), key=str) if is_folder else []
     except OSError:
         with naming(path):
             raise

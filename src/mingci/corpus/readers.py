@@ -29,6 +29,7 @@ from mingci.tables.streams import (
 TABLE_BYTES = 4 << 20
 MAX_DOCUMENT_CHARACTERS = 1 << 26
 
+_HEAD_CHARACTERS = 10_000
 _TEXT_HEADERS = (
     "content body article sentence paragraph review comment "
     "正文 文本 内容 內容 全文 文章 句子 段落 评论 評論"
@@ -131,14 +132,15 @@ def _read(stream: IO[bytes], name: str, suffix: str, skipped: Counter[str]) -> _
 
 
 def _read_text(text: TextIO, name: str, suffix: str, skipped: Counter[str]) -> _Pieces:
-    head = text.read(5000)
+    head = text.read(_HEAD_CHARACTERS)
     text.seek(0)
     if suffix == ".conllu" or is_conllu(head):
         yield from (_from_tagged(tagged, name) for tagged in read_conllu(text))
     elif suffix not in HTML_SUFFIXES and is_tagged(head):
         yield from (_from_tagged(tagged, name) for tagged in read_tagged(text, skipped))
     else:
-        parts = iter(lambda: read_lines(text, MAX_DOCUMENT_CHARACTERS), "")
+        is_whole = len(head) < _HEAD_CHARACTERS
+        parts = [head] if is_whole else iter(lambda: read_lines(text, MAX_DOCUMENT_CHARACTERS), "")
         if suffix in HTML_SUFFIXES:
             yield from _from_articles(map(read_html, parts), name, skipped)
         elif suffix in MARKDOWN_SUFFIXES:

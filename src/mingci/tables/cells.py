@@ -39,7 +39,9 @@ def python_values(column: pa.Array | pa.ChunkedArray) -> list[Any]:
         column = column.cast(pa.string()).cast(pa.float64())
     elif pa.types.is_timestamp(column.type):
         column = column.cast(pa.timestamp("us", column.type.tz), safe=False)
-    values: list[Any] = column.to_pylist(maps_as_pydicts="lossy")
+    # Asking for dictionaries makes every type five times slower.
+    maps = "lossy" if pa.types.is_nested(column.type) else None
+    values: list[Any] = column.to_pylist(maps_as_pydicts=maps)
     return values
 
 
