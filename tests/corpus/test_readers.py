@@ -146,7 +146,7 @@ def test_html(read):
         "a.html",
         "<title>海</title><meta name=Date content=2024><style>p{}</style><h1>标题</h1>"
         "<p>知识<b>海\n    洋</b>&amp;<ruby>沙<rt>shā</ruby>漠<script>'<p>人海'</script>"
-        "<p>New\n York<br/>大军<!-- 注 -->",
+        "<p>New\n York<br/>大军<!-- 注 --><![x]>",
     )
     assert document["text"] == "标题\n\n知识海洋&沙漠\n\nNew York\n大军"
     assert (document["title"], document["metadata"]) == ("海", [("date", "2024")])
@@ -231,3 +231,10 @@ def test_an_unreadable_file_is_named(read, monkeypatch, name, content, cause):
     monkeypatch.setattr(readers, "MAX_DOCUMENT_CHARACTERS", 100_000)
     with pytest.raises(MingciError, match=cause):
         read(name, content)
+
+
+def test_parquet_strings_that_are_not_utf8(tmp_path):
+    text = pa.array(["海洋".encode("gbk")]).view(pa.string())
+    write_table(pa.table({"text": text}), tmp_path / "a.parquet")
+    with pytest.raises(MingciError, match=r"a\.parquet: .*UTF8"):
+        documents(tmp_path / "a.parquet")

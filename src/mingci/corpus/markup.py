@@ -46,7 +46,8 @@ def read_markdown(text: str) -> Article:
 
 def read_html(html: str) -> Article:
     page = _Page()
-    page.feed(html)
+    # Browsers take a marked section for a comment; HTMLParser fails on one it does not know.
+    page.feed(html.replace("<![", "<! ["))
     page.close()
     # As in a browser, a line break in the source is a space only between Latin words.
     text = re.sub(r"\x01(?<=[!-~]\x01)\x01*(?=[!-~])", " ", "".join(page.parts)).replace("\x01", "")

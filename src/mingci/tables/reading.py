@@ -115,6 +115,7 @@ def _read_parquet(stream: IO[bytes], layout: Layout) -> _Parts:
         row_bytes = max(group.total_byte_size // max(group.num_rows, 1), least, _BATCH_BYTES >> 13)
         size = _BATCH_BYTES // row_bytes + 1
         for batch in file.iter_batches(size, row_groups=[number], use_threads=False):
+            batch.validate(full=True)
             yield pa.table(batch.columns, names=names), first
             first += len(batch)
 

@@ -22,8 +22,7 @@ FREELY_UNPACKED_BYTES = 256 << 20
 
 _ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "gb18030", "big5")
 _SAMPLE_BYTES = 200_000
-_DAMAGE = (OSError, EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, pa.ArrowException)
-_ZIP_METHODS = {zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED, zipfile.ZIP_BZIP2, zipfile.ZIP_LZMA}
+_ARCHIVE_FAULTS = (EOFError, NotImplementedError, zlib.error, lzma.LZMAError, zipfile.BadZipFile)
 
 
 class UnreadableError(Exception):
@@ -41,7 +40,7 @@ def naming(name: object) -> Iterator[None]:
         raise MingciError(
             f"Cannot read {name}: it is damaged or mixes encodings. Save it again as UTF-8."
         ) from error
-    except _DAMAGE as error:
+    except (OSError, pa.ArrowException, *_ARCHIVE_FAULTS) as error:
         cause = " ".join(str(getattr(error, "strerror", None) or error).split()).rstrip(".")
         raise MingciError(f"Cannot read {name}: {cause}. Check the path and the file.") from error
 
@@ -83,8 +82,8 @@ def open_zip(stream: IO[bytes]) -> zipfile.ZipFile:
     """A ZIP, DOCX or XLSX file. No member is ever read past the size that it declares."""
     archive = zipfile.ZipFile(stream)
     members = archive.infolist()
-    if any(member.flag_bits & 1 or member.compress_type not in _ZIP_METHODS for member in members):
-        raise UnreadableError("it has a password or a rare compression. Unpack it first.")
+    if any(member.flag_bits & 1 for member in members):
+        raise UnreadableError("it has a password. Unpack it first.")
     check_unpacking(sum(member.file_size for member in members), stream.seek(0, io.SEEK_END))
     return archive
 
