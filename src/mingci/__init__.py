@@ -1,0 +1,38 @@
+"""mingci mines Chinese text for what its nouns mean. docs/python.md describes these functions."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from mingci.errors import MingciError as MingciError
+
+if TYPE_CHECKING:
+    from mingci.api.classify import classify as classify
+    from mingci.api.flows import evaluate as evaluate
+    from mingci.api.flows import find_concepts as find_concepts
+    from mingci.api.flows import run as run
+    from mingci.api.search import concordance as concordance
+    from mingci.api.search import count as count
+    from mingci.api.workspace import sql as sql
+    from mingci.api.workspace import status as status
+
+# Imported when first used, so that a look-up does not wait for what it does not need.
+_MODULES = {
+    "classify": "classify",
+    "concordance": "search",
+    "count": "search",
+    "evaluate": "flows",
+    "find_concepts": "flows",
+    "run": "flows",
+    "sql": "workspace",
+    "status": "workspace",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _MODULES:
+        raise AttributeError(f"module 'mingci' has no attribute {name!r}")
+    return getattr(import_module(f"mingci.api.{_MODULES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return ["MingciError", *_MODULES]

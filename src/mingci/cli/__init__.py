@@ -1,1 +1,41 @@
-"""The command line."""
+"""The command line. Each command imports what it needs when it runs, so that all start fast."""
+
+import logging
+import sys
+from importlib.abc import MetaPathFinder
+
+import typer
+
+from mingci.cli import flows, lookups
+from mingci.errors import MingciError
+
+app = typer.Typer(
+    help="Mine Chinese text for what its nouns mean.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+for group in (flows, lookups):
+    app.add_typer(group.app)
+
+
+class _WithoutPandas(MetaPathFinder):
+    """pyarrow imports pandas if it can, on building its first array: half of a look-up's time."""
+
+    def find_spec(self, name: str, *_: object, **__: object) -> None:
+        if name == "pandas":
+            raise ModuleNotFoundError(name)
+
+
+def main() -> None:
+    logger = logging.getLogger("mingci")
+    logger.addHandler(logging.StreamHandler())
+    logger.setLevel(logging.INFO)
+    logger.propagate = False
+    if {command.name for command in lookups.app.registered_commands}.intersection(sys.argv[1:2]):
+        sys.meta_path.insert(0, _WithoutPandas())
+    try:
+        app()
+    except (MingciError, OSError) as error:
+        sys.exit(f"Error: {error}")

@@ -9,10 +9,10 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from mingci.arrays import Flags, Ints, offsets, spread
+from mingci.arrays import Flags, Ints, find, offsets, spread
 from mingci.corpus import characters
 from mingci.corpus.characters import Codes
-from mingci.corpus.sentences import split_sentences
+from mingci.corpus.sentences import fingerprint, original_offsets, split_sentences
 from mingci.corpus.tokens import tokenise
 
 BOUNDARY = 0
@@ -30,6 +30,9 @@ class TaggedText:
     token_starts: Ints
     """A position a token, boundaries included, and at last the length of `codes`."""
     token_words: Ints
+    altered_positions: Ints
+    altered_codes: Codes
+    """What the writer had at each of the positions that normalising changed."""
     vocabulary: pa.Table
     """Each distinct pair of `word` and `tag`."""
 
@@ -41,9 +44,18 @@ class TaggedText:
         token_words = np.full(len(tokens) + len(texts) + 1, BOUNDARY, np.int32)
         token_words[np.arange(len(tokens)) + tokens["sentence"].to_numpy() + 1] = word_ids
         word_lengths = pc.utf8_length(vocabulary["word"]).to_numpy()
+        codes = characters.encode("\n".join(["", *texts, ""]))
+        starts = (offsets(lengths + 1) + 1).astype(np.int32)
+        rows = np.flatnonzero(sentences["original"].is_valid().to_numpy())
+        positions = spread(starts[rows], starts[rows + 1] - 1)[1]
+        original = "".join(sentences["original"].drop_null().to_pylist())
+        written = characters.encode(original)[original_offsets(original)]
+        is_altered = written != codes[positions]
         return cls(
-            codes=characters.encode("\n".join(["", *texts, ""])),
-            sentence_starts=(offsets(lengths + 1) + 1).astype(np.int32),
+            codes=codes,
+            sentence_starts=starts,
+            altered_positions=positions[is_altered],
+            altered_codes=written[is_altered],
             fingerprints=sentences["fingerprint"].to_numpy(),
             token_starts=offsets(word_lengths[token_words]).astype(np.int32),
             token_words=token_words,
@@ -53,6 +65,19 @@ class TaggedText:
     @classmethod
     def from_texts(cls, texts: list[str], *, user_words: Sequence[str] = ()) -> Self:
         sentences = split_sentences(texts)
+        return cls.from_tables(sentences, tokenise(sentences, user_words=user_words))
+
+    @classmethod
+    def from_sentences(cls, texts: list[str], *, user_words: Sequence[str] = ()) -> Self:
+        """Of normalised texts that are each to stay one sentence."""
+        texts = [text.replace("\n", " ").replace("\r", " ") for text in texts]
+        sentences = pa.table(
+            {
+                "text": pa.array(texts, pa.string()),
+                "original": pa.nulls(len(texts), pa.string()),
+                "fingerprint": pa.array(map(fingerprint, texts), pa.int64()),
+            }
+        )
         return cls.from_tables(sentences, tokenise(sentences, user_words=user_words))
 
     @classmethod
@@ -82,9 +107,13 @@ class TaggedText:
         """For each word id, whether the whole word matches a regular expression."""
         return _matches(self.vocabulary["word"], pattern)
 
-    def strings(self, starts: Ints, ends: Ints) -> list[str]:
-        bounds = offsets(ends - starts)
-        return characters.unpack(self.codes[spread(starts, ends)[1]], bounds[:-1], bounds[1:])
+    def strings(self, starts: Ints, ends: Ints, *, as_written: bool = False) -> list[str]:
+        bounds, positions = offsets(ends - starts), spread(starts, ends)[1]
+        codes = self.codes[positions]
+        if as_written:
+            places, is_altered = find(self.altered_positions, positions)
+            codes[is_altered] = self.altered_codes[places[is_altered]]
+        return characters.unpack(codes, bounds[:-1], bounds[1:])
 
     def sentences(self, rows: Ints) -> list[str]:
         return self.strings(self.sentence_starts[rows], self.sentence_starts[rows + 1] - 1)

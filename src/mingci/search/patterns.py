@@ -19,7 +19,8 @@ class Patterns:
     def __init__(self, strings: Sequence[str]) -> None:
         encoded = pa.array(strings, pa.large_string()).dictionary_encode()
         self.ids: Ints = encoded.indices.to_numpy().astype(np.int64)
-        codes, bounds = characters.pack(encoded.dictionary.to_pylist())
+        self.strings: pa.Array = encoded.dictionary
+        codes, bounds = characters.pack(self.strings.to_pylist())
         # Texts end in a newline, which no pattern holds, so a walk never runs off the end.
         self.codes = np.where(codes == NEWLINE, _NO_CHARACTER, codes)
         self.starts, self.lengths = bounds[:-1], np.diff(bounds)

@@ -1,0 +1,3 @@
+from mingci.cli import main
+
+main()

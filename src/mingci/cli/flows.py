@@ -1,0 +1,5 @@
+"""Commands that start the metaphor flows."""
+
+from typer import Typer
+
+app = Typer()

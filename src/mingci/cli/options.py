@@ -1,0 +1,51 @@
+"""Options that several commands share. Left out, each falls back on its setting."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal
+
+from typer import Option
+
+if TYPE_CHECKING:
+    import pyarrow as pa
+
+Workspace = Annotated[
+    Path | None, Option(metavar="DIR", help="Where results are kept. [default: data/workspace]")
+]
+Format = Annotated[Literal["table", "jsonl", "csv"], Option("--format", help="How to print rows.")]
+Output = Annotated[
+    Path | None, Option(metavar="FILE", help="Write a .csv, .tsv, .xlsx, .jsonl or .parquet file.")
+]
+Corpus = Annotated[
+    list[Path] | None,
+    Option(metavar="PATH", help="A file or folder; repeatable. [default: the starter corpus]"),
+]
+Method = Annotated[
+    Literal["full", "paper"] | None, Option(help="Ours, or as published. [default: full]")
+]
+UserDictionary = Annotated[
+    Path | None, Option(metavar="FILE", help="Words that the segmenter must keep whole.")
+]
+Labels = Annotated[
+    Path | None, Option(metavar="FILE", help="Train on these alone. [default: the starter labels]")
+]
+Backend = Annotated[
+    str | None, Option(metavar="NAME", help="local, opensearch, searxng or a plug-in.")
+]
+BackendUrl = Annotated[str | None, Option(metavar="URL", help="The remote backend's address.")]
+FromStage = Annotated[
+    str | None, Option("--from", metavar="STAGE", help="Compute this stage and what follows anew.")
+]
+Workers = Annotated[int | None, Option(metavar="N", help="Processes to use. [default: all cores]")]
+Seed = Annotated[int | None, Option(metavar="N", help="Seeds all random choices. [default: 0]")]
+
+
+def emit(
+    table: "pa.Table", format: Format, output: Path | None = None, *inputs: Path | None
+) -> None:
+    """Carry out --format and --output. The output may not be one of the inputs."""
+    from mingci.tables.writing import print_table, write_table
+
+    if output:
+        write_table(table, output, inputs=[path for path in inputs if path])
+    else:
+        print_table(table, format)

@@ -1,0 +1,87 @@
+"""Step 1: mining N+N, A+N and N的N phrases that end in a source word."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from mingci.arrays import starts_run
+from mingci.corpus.characters import is_han
+from mingci.search.patterns import Patterns
+from mingci.search.shard import Shard
+from mingci.search.suffixes import Locator
+
+CANDIDATES = pa.schema(
+    [
+        ("phrase", pa.string()),
+        ("source_word", pa.string()),
+        ("written", pa.string()),
+        ("occurrences", pa.int64()),
+    ]
+)
+
+# Generous, because jieba calls 知识 and 就业 verbs. The model says which finds are invalid.
+_MODIFIER_TAGS = "[nN].*|v|vn|a|an|b|j|l|s|t|z|eng"
+_WORD = r"[\p{Han}A-Za-z]"
+_GRAMMATICAL = "是|有|说|要|会|能|来|去|到|时|人|上|下|中|多|少|好"
+
+
+def mine(shard: Shard, source_words: Sequence[str]) -> pa.Table:
+    """Each phrase and spelling in a shard, with its number of occurrences."""
+    text, heads = shard.text, Patterns(source_words)
+    head, at = shard.locate(Locator(heads))
+    end = at + heads.lengths[head]
+    ends_token = text.token_starts[text.token_at(end)] == end
+    head, at, end = head[ends_token], at[ends_token], end[ends_token]
+
+    is_content = text.has_tag(_MODIFIER_TAGS)
+    is_word = is_content & text.has_form(_WORD + "{2,8}")
+    is_character = text.has_form(r"\p{Han}") & ~text.has_form(_GRAMMATICAL)
+    is_short = is_character & is_content
+    is_adjective = is_character & text.has_tag("a")
+    is_suffix = is_character & text.has_tag("n|[nN]g|k")
+    is_link = text.has_form("的|之")
+
+    token = text.token_at(at)
+    own = text.token_starts[token]
+    last, before = (text.token_words[np.maximum(token - back, 0)] for back in (1, 2))
+    is_alone = own == at
+    steps_back = np.select(
+        [
+            # 朋友圈: the tagger took modifier and head for one word.
+            (at - own >= 2) & is_han(text.codes[own]),
+            is_alone & is_word[last],
+            is_alone & is_link[last] & (is_word | is_short)[before],
+            # 工业/化/步伐
+            is_alone & is_suffix[last] & is_word[before],
+            is_alone & is_adjective[last] & (heads.lengths[head] > 1),
+        ],
+        [0, 1, 2, 2, 1],
+        -1,
+    )
+    keep = steps_back >= 0
+    start, end, head = text.token_starts[(token - steps_back)[keep]], end[keep], head[keep]
+    columns = [
+        text.strings(start, end),
+        heads.strings.take(head).cast(pa.string()),
+        text.strings(start, end, as_written=True),
+        np.ones(len(head), np.int64),
+    ]
+    return _add_up(pa.table(columns, schema=CANDIDATES))
+
+
+def merge(tables: Sequence[pa.Table]) -> pa.Table:
+    """A row for each phrase and source word, in its commonest spelling."""
+    table = _add_up(pa.concat_tables([CANDIDATES.empty_table(), *tables]))
+    order = [("source_word", "ascending"), ("phrase", "ascending"), ("occurrences", "descending")]
+    table = table.sort_by([*order, ("written", "ascending")])
+    keys = (pc.dictionary_encode(table[name]).combine_chunks() for name in CANDIDATES.names[:2])
+    firsts = np.flatnonzero(starts_run(*(key.indices.to_numpy() for key in keys)))
+    totals = np.add.reduceat(table["occurrences"].to_numpy(), firsts)
+    return table.take(firsts).set_column(3, "occurrences", pa.array(totals, pa.int64()))
+
+
+def _add_up(table: pa.Table) -> pa.Table:
+    grouped = table.group_by(CANDIDATES.names[:3], use_threads=False)
+    return grouped.aggregate([("occurrences", "sum")]).rename_columns(CANDIDATES.names)

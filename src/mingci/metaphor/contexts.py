@@ -1,0 +1,115 @@
+"""Step 3: a phrase's snippets as one bag of words, and the words that stand beside it."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from scipy import sparse
+
+from mingci.arrays import Ints, spread
+from mingci.corpus.tokens import WORD
+from mingci.metaphor.snippets import Mentions
+
+CONTEXTS = pa.schema(
+    [("phrase_id", pa.int32()), ("role", WORD), ("term", WORD), ("count", pa.int32())]
+)
+
+NEIGHBOURS = ("left", "right", "left_2", "right_2")
+ROLES = ("word", *NEIGHBOURS, *(f"{side}_tag" for side in NEIGHBOURS))
+CUT = "cut"
+"""The tag of a neighbour that shares a token with the phrase, as 大学 in 中国海洋大学."""
+
+_WINDOW = 25
+_CONTENT_TAGS = "[nvaNVA].*|[bijlstz]"
+_STOP_WORDS = "是|有|说|要|会|能|到|来|去|让|做|人|时|没有|可以|进行|成为|可能|使|大|多|好"
+_BOILERPLATE = "百度|快照|百科|搜狗|网页|首页|点击|查看|登录|下载|阅读全文"
+
+
+@dataclass(frozen=True)
+class Contexts:
+    """A table of CONTEXTS as a matrix, phrase by term, for each role."""
+
+    terms: list[str]
+    matrices: dict[str, sparse.csr_array]
+
+    @classmethod
+    def from_table(cls, table: pa.Table, phrase_count: int) -> Self:
+        role, term = table["role"].combine_chunks(), table["term"].combine_chunks()
+        # Sorted terms fix the order in which sums over them add up.
+        order = pc.sort_indices(term.dictionary).to_numpy()
+        columns = np.argsort(order).astype(np.int32)[term.indices.to_numpy()]
+        roles = pc.index_in(role.dictionary, pa.array(ROLES)).to_numpy()[role.indices.to_numpy()]
+        rows = roles * phrase_count + table["phrase_id"].to_numpy()
+        counts = table["count"].to_numpy().astype(np.float32)
+        shape = (len(ROLES) * phrase_count, len(order))
+        stacked = sparse.csr_array((counts, (rows, columns)), shape=shape)
+        matrices = {
+            name: stacked[number * phrase_count : (number + 1) * phrase_count]
+            for number, name in enumerate(ROLES)
+        }
+        return cls(term.dictionary.take(order).to_pylist(), matrices)
+
+    def take(self, rows: Ints | slice) -> Self:
+        return type(self)(self.terms, {role: each[rows] for role, each in self.matrices.items()})
+
+    @property
+    def snippet_counts(self) -> Ints:
+        counts: Ints = self.matrices["left"].sum(axis=1).astype(np.int64)
+        return counts
+
+
+def gather_contexts(found: Iterable[Mentions]) -> pa.Table:
+    """Count each phrase's terms. The phrase's own tokens are no part of its context."""
+    keys, terms = [np.zeros(0, np.int64)], [pa.array([], pa.string()).dictionary_encode()]
+    for each in found:
+        vocabulary = each.text.vocabulary
+        names = pa.chunked_array([*vocabulary["word"].chunks, *vocabulary["tag"].chunks, [CUT]])
+        roles, phrase_ids, term_ids = zip(*_terms(each), strict=True)
+        keys += [r << 28 | ids.astype(np.int64) for r, ids in zip(roles, phrase_ids, strict=True)]
+        local = pa.array(np.concatenate(term_ids)).dictionary_encode()
+        used = names.take(local.dictionary).combine_chunks().dictionary_encode()
+        terms.append(used.take(local.indices))
+    term = pa.chunked_array(terms).combine_chunks()
+    packed = np.concatenate(keys) << 30 | term.indices.to_numpy()
+    packed, counts = np.unique(packed, return_counts=True)
+    columns = [
+        packed >> 30 & (1 << 28) - 1,
+        pa.DictionaryArray.from_arrays((packed >> 58).astype(np.int32), ROLES),
+        pa.DictionaryArray.from_arrays((packed & (1 << 30) - 1).astype(np.int32), term.dictionary),
+        counts,
+    ]
+    return pa.table(columns, schema=CONTEXTS)
+
+
+def _terms(found: Mentions) -> Iterator[tuple[int, Ints, Ints]]:
+    """(role, phrase ids, terms), where terms number the words, then their tags, then CUT."""
+    text, size = found.text, len(found.text.vocabulary)
+    sentence = text.sentence_at(found.starts)
+    opening = text.token_at(text.sentence_starts[sentence] - 1)
+    closing = text.token_at(text.sentence_starts[sentence + 1] - 1)
+    left, right = text.token_at(found.starts - 1), text.token_at(found.ends)
+
+    is_stop_word = text.has_form(f"{_STOP_WORDS}|{_BOILERPLATE}")
+    is_content = text.has_tag(_CONTENT_TAGS) & ~is_stop_word
+    for first, last in (
+        (np.maximum(left - _WINDOW, opening), left),
+        (right, np.minimum(right + _WINDOW, closing)),
+    ):
+        rows, tokens = spread(first, last + 1)
+        words = text.token_words[tokens]
+        keep = is_content[words]
+        yield ROLES.index("word"), found.phrase_ids[rows[keep]], words[keep]
+
+    is_cut = {
+        "left": text.token_starts[left + 1] != found.starts,
+        "right": text.token_starts[right] != found.ends,
+    }
+    beside = (left, right, np.maximum(left - 1, opening), np.minimum(right + 1, closing))
+    for side, tokens in zip(NEIGHBOURS, beside, strict=True):
+        words = text.token_words[tokens]
+        yield ROLES.index(side), found.phrase_ids, words
+        tags = np.where(is_cut.get(side, False), 2 * size, words + size)
+        yield ROLES.index(f"{side}_tag"), found.phrase_ids, tags
