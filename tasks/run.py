@@ -1,7 +1,7 @@
 """One run of a flow: it looks each stage up in the cache, and makes a Prefect task of the rest."""
 
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
@@ -39,7 +39,9 @@ class Run:
         [output] = self.each(stage, {}, **arguments)
         return output
 
-    def each(self, stage: Stage, shards: dict[str, Sequence[Any]], **shared: Any) -> list[Output]:
+    def each(
+        self, stage: Stage, shards: Mapping[str, Sequence[Any]], **shared: Any
+    ) -> list[Output]:
         """A stage with a task a shard. Each list in `shards` has one argument for each task."""
         rows = zip(*shards.values(), strict=True) if shards else [()]
         calls = [dict(zip(shards, row, strict=True)) | shared for row in rows]
@@ -70,7 +72,14 @@ class Run:
         bar = self._progress.add_task(stage.name, total=total, completed=total - len(missing))
         if not missing:
             _cached.with_options(name=stage.name)(return_state=True)
-        workers = 1 if stage.is_light or len(missing) == 1 else self.settings.workers or cpu_count()
+        is_remote = any(
+            getattr(v, "is_remote", False) for c in missing.values() for v in c.values()
+        )
+        workers = (
+            1
+            if stage.is_light or is_remote or len(missing) == 1
+            else self.settings.workers or cpu_count()
+        )
         submit = _shard.with_options(name=stage.name).submit
         futures = [submit(opaque((stage, *call)), workers) for call in missing.items()]
         for future in as_completed(futures):

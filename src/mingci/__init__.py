@@ -9,9 +9,11 @@ if TYPE_CHECKING:
     from mingci.api.classify import classify as classify
     from mingci.api.flows import evaluate as evaluate
     from mingci.api.flows import find_concepts as find_concepts
+    from mingci.api.flows import index as index
     from mingci.api.flows import run as run
     from mingci.api.search import concordance as concordance
     from mingci.api.search import count as count
+    from mingci.api.sources import sources as sources
     from mingci.api.workspace import sql as sql
     from mingci.api.workspace import status as status
 
@@ -22,7 +24,9 @@ _MODULES = {
     "count": "search",
     "evaluate": "flows",
     "find_concepts": "flows",
+    "index": "flows",
     "run": "flows",
+    "sources": "sources",
     "sql": "workspace",
     "status": "workspace",
 }

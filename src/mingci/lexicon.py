@@ -12,8 +12,10 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from mingci.arrays import Floats, Ints, offsets
+from mingci.arrays import Flags, Floats, Ints, offsets
 from mingci.resources import RESOURCES
+
+LEXICON = RESOURCES / "lexicon.npz"
 
 BLOCKS = {"position": 96, "topic": 64, "meaning": 96, "measure": 32, "affinity": 46}
 """The kinds of vector and their sizes. In the first four, earlier dimensions matter more.
@@ -92,6 +94,9 @@ class Lexicon:
     def is_concrete(self, word: str) -> bool:
         return self._class_of(word) in _CONCRETE.split()
 
+    def are_concrete(self, rows: Ints) -> Flags:
+        return (rows >= 0) & (self.classes[rows] < len(_CONCRETE.split()))
+
     def vectors(self, rows: Ints, sizes: Mapping[str, int]) -> dict[str, Floats]:
         """The first dimensions, an even number, of some blocks."""
         firsts = dict(zip(BLOCKS, offsets(list(BLOCKS.values())).tolist(), strict=False))
@@ -139,7 +144,7 @@ class Lexicon:
 
 @cache
 def load_lexicon() -> Lexicon:
-    return Lexicon.load(RESOURCES / "lexicon.npz")
+    return Lexicon.load(LEXICON)
 
 
 def unit(vectors: Floats) -> Floats:

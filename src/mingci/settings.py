@@ -51,7 +51,9 @@ class Settings:
     with_local: bool = False
     query_budget: int | None = None
     requests_per_second: float | None = None
-    query_max_age_days: float | None = None
+    query_max_age_days: float = 30
+    backend_timeout: float = 20
+    backend_concurrency: int | None = None
 
     from_stage: str | None = None
     workers: int | None = None
@@ -77,6 +79,10 @@ def load_settings(**options: Any) -> Settings:
     values |= _known(given, "the options")
     if isinstance(values.get("corpus"), str | Path):
         values["corpus"] = [values["corpus"]]
+    return settings_from(values)
+
+
+def settings_from(values: dict[str, Any]) -> Settings:
     try:
         return msgspec.convert(values, Settings, strict=False, dec_hook=_to_path)
     except msgspec.ValidationError as error:

@@ -1,13 +1,65 @@
 """Commands that answer at once, without Prefect or pandas."""
 
+from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Typer
+from typer import Argument, Option, Typer
 
 import mingci
 from mingci.cli import options
 
 app = Typer()
+
+
+@app.command("classify")
+def classify(
+    phrases: Annotated[list[str] | None, Argument(metavar="[PHRASE]...")] = None,
+    input: Annotated[
+        Path | None, Option(metavar="FILE", help="A table of phrases or edges; - for stdin.")
+    ] = None,
+    output: options.Output = None,
+    format: options.Format = "table",
+    workspace: options.Workspace = None,
+) -> None:
+    """Give each phrase a verdict: by the last run's model, or else by the starter model."""
+    if bool(phrases) == bool(input):
+        raise mingci.MingciError("Give either phrases or --input FILE, as in: classify 知识海洋")
+    if output:
+        from mingci.tables.writing import check_table_path
+
+        check_table_path(output, inputs=[input] if input else [])
+    verdicts = mingci.classify.arrow(input or phrases or [], workspace=workspace)
+    options.emit(verdicts, format, output, input)
+
+
+@app.command("search")
+def search(
+    query: Annotated[str, Argument(help="* is a gap of up to 6 characters.")],
+    count: Annotated[bool, Option("--count", help="Print the number of matches.")] = False,
+    limit: Annotated[int, Option(min=1, help="The most lines to show.")] = 20,
+    backend: options.Backend = None,
+    backend_url: options.BackendUrl = None,
+    output: options.Output = None,
+    format: options.Format = "table",
+    workspace: options.Workspace = None,
+) -> None:
+    """Show concordance lines from the corpus."""
+    where = {"workspace": workspace, "backend": backend, "backend_url": backend_url}
+    if count:
+        print(mingci.count(query, **where))
+    else:
+        options.emit(mingci.concordance.arrow(query, limit=limit, **where), format, output)
+
+
+@app.command("sources")
+def sources(
+    limit: Annotated[int, Option(min=1, help="The most nouns to show.")] = 200,
+    output: options.Output = None,
+    format: options.Format = "table",
+    workspace: options.Workspace = None,
+) -> None:
+    """Rank head nouns by how likely they are to serve as source words."""
+    options.emit(mingci.sources.arrow(limit=limit, workspace=workspace), format, output)
 
 
 @app.command("status")

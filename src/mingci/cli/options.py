@@ -1,9 +1,9 @@
 """Options that several commands share. Left out, each falls back on its setting."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
-from typer import Option
+from typer import Context, Option
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -49,3 +49,8 @@ def emit(
         write_table(table, output, inputs=[path for path in inputs if path])
     else:
         print_table(table, format)
+
+
+def given(context: Context) -> dict[str, Any]:
+    """A command's options as settings. A repeatable one that was not used is left unset."""
+    return {name: value for name, value in context.params.items() if value != ()}

@@ -9,7 +9,6 @@ import pyarrow as pa
 from mingci.arrays import Ints
 from mingci.metaphor.snippets import fetch_snippets, mentions
 from mingci.search.backend import Backend
-from mingci.search.local import LocalBackend
 
 ATTRIBUTES = pa.schema([("source_word", pa.string()), ("attribute", pa.string())])
 ATTRIBUTE_HITS = pa.schema(
@@ -37,9 +36,7 @@ def mine_attributes(
     queries = [word + lead for word in unknown for lead in _LEADS]
     snippets = fetch_snippets(queries, backend, limit=_SAMPLE)
     counts: Counter[tuple[int, str]] = Counter()
-    for found in mentions(
-        queries, snippets, backend if isinstance(backend, LocalBackend) else None
-    ):
+    for found in mentions(queries, snippets, backend):
         text = found.text
         tokens = text.token_at(found.ends)
         words = text.token_words[tokens]

@@ -1,4 +1,4 @@
-"""Step 1: mining N+N, A+N and N的N phrases that end in a source word."""
+"""Step 1: mining N+N, A+N and N的N phrases that end in a source word, and marked similes."""
 
 from collections.abc import Sequence
 
@@ -6,8 +6,10 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from mingci.arrays import starts_run
+from mingci.arrays import Ints, starts_run
 from mingci.corpus.characters import is_han
+from mingci.corpus.text import TaggedText
+from mingci.search.backend import Backend
 from mingci.search.patterns import Patterns
 from mingci.search.shard import Shard
 from mingci.search.suffixes import Locator
@@ -23,15 +25,23 @@ CANDIDATES = pa.schema(
 
 # Generous, because jieba calls 知识 and 就业 verbs. The model says which finds are invalid.
 _MODIFIER_TAGS = "[nN].*|v|vn|a|an|b|j|l|s|t|z|eng"
+_SIMILE_MARKS = Patterns(["般", "般的", "一般的", "一样的", "似的", "样"])
 _WORD = r"[\p{Han}A-Za-z]"
 _GRAMMATICAL = "是|有|说|要|会|能|来|去|到|时|人|上|下|中|多|少|好"
 
 
-def mine(shard: Shard, source_words: Sequence[str]) -> pa.Table:
-    """Each phrase and spelling in a shard, with its number of occurrences."""
+def mine(shard: Shard, source_words: Sequence[str], *, owners: pa.Array | None = None) -> pa.Table:
+    """Each phrase and spelling in a shard, with its number of occurrences.
+
+    With `owners`, each sentence is mined for that one source word only.
+    """
     text, heads = shard.text, Patterns(source_words)
     head, at = shard.locate(Locator(heads))
+    if owners is not None:
+        is_owned = pc.index_in(owners, heads.strings).to_numpy()[text.sentence_at(at)] == head
+        head, at = head[is_owned], at[is_owned]
     end = at + heads.lengths[head]
+    similes = _similes(text, head, at, end)
     ends_token = text.token_starts[text.token_at(end)] == end
     head, at, end = head[ends_token], at[ends_token], end[ends_token]
 
@@ -62,6 +72,7 @@ def mine(shard: Shard, source_words: Sequence[str]) -> pa.Table:
     )
     keep = steps_back >= 0
     start, end, head = text.token_starts[(token - steps_back)[keep]], end[keep], head[keep]
+    start, end, head = map(np.append, (start, end, head), similes)
     columns = [
         text.strings(start, end),
         heads.strings.take(head).cast(pa.string()),
@@ -69,6 +80,14 @@ def mine(shard: Shard, source_words: Sequence[str]) -> pa.Table:
         np.ones(len(head), np.int64),
     ]
     return _add_up(pa.table(columns, schema=CANDIDATES))
+
+
+def mine_results(backend: Backend, source_words: Sequence[str], *, limit: int) -> pa.Table:
+    """As the paper does: from the snippets that a search for each source word returns."""
+    snippets = backend.snippets(source_words, limit=limit)
+    owners = [word for word, found in zip(source_words, snippets, strict=True) for _ in found]
+    text = TaggedText.from_sentences([each for found in snippets for each in found])
+    return mine(Shard.build(text), source_words, owners=pa.array(owners, pa.string()))
 
 
 def merge(tables: Sequence[pa.Table]) -> pa.Table:
@@ -80,6 +99,17 @@ def merge(tables: Sequence[pa.Table]) -> pa.Table:
     firsts = np.flatnonzero(starts_run(*(key.indices.to_numpy() for key in keys)))
     totals = np.add.reduceat(table["occurrences"].to_numpy(), firsts)
     return table.take(firsts).set_column(3, "occurrences", pa.array(totals, pa.int64()))
+
+
+def _similes(text: TaggedText, head: Ints, at: Ints, end: Ints) -> tuple[Ints, Ints, Ints]:
+    """Where the source word comes first, as in 钢铁般的意志: (start, end, source word)."""
+    rows, marks = _SIMILE_MARKS.match(text.codes, end)
+    noun_at = end[rows] + _SIMILE_MARKS.lengths[marks]
+    noun = text.token_at(noun_at)
+    is_noun = text.has_tag("n|vn|an") & text.has_form(r"\p{Han}{2,4}")
+    keep = (text.token_starts[noun] == noun_at) & is_noun[text.token_words[noun]]
+    keep &= text.token_starts[text.token_at(at[rows])] == at[rows]
+    return at[rows[keep]], text.token_starts[noun[keep] + 1], head[rows[keep]]
 
 
 def _add_up(table: pa.Table) -> pa.Table:

@@ -1,6 +1,7 @@
 """Step 3: a phrase's snippets as one bag of words, and the words that stand beside it."""
 
-from collections.abc import Iterable, Iterator
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Self
 
@@ -11,7 +12,7 @@ from scipy import sparse
 
 from mingci.arrays import Ints, spread
 from mingci.corpus.tokens import WORD
-from mingci.metaphor.snippets import Mentions
+from mingci.metaphor.snippets import Mentions, mentions, text_snippets
 
 CONTEXTS = pa.schema(
     [("phrase_id", pa.int32()), ("role", WORD), ("term", WORD), ("count", pa.int32())]
@@ -51,6 +52,29 @@ class Contexts:
             for number, name in enumerate(ROLES)
         }
         return cls(term.dictionary.take(order).to_pylist(), matrices)
+
+    @classmethod
+    def of_sentences(
+        cls, phrases: list[str], sentences: list[str], *, user_words: Sequence[str] = ()
+    ) -> Self:
+        """Each phrase's context in its one sentence."""
+        snippets = text_snippets(
+            phrases, [[each] for each in sentences], np.ones(len(phrases), int)
+        )
+        found = mentions(phrases, snippets, user_words=user_words)
+        return cls.from_table(gather_contexts(found), len(phrases))
+
+    @classmethod
+    def stack(cls, parts: Sequence[Self]) -> Self:
+        """The rows of each part, one part below another."""
+        terms = sorted({term for part in parts for term in part.terms})
+        known, blocks = pa.array(terms, pa.string()), defaultdict(list)
+        for part in parts:
+            columns = pc.index_in(pa.array(part.terms, pa.string()), known).to_numpy()
+            for role, each in part.matrices.items():
+                arrays = each.data, columns[each.indices], each.indptr
+                blocks[role].append(sparse.csr_array(arrays, (each.shape[0], len(terms))))
+        return cls(terms, {role: sparse.vstack(each, "csr") for role, each in blocks.items()})
 
     def take(self, rows: Ints | slice) -> Self:
         return type(self)(self.terms, {role: each[rows] for role, each in self.matrices.items()})

@@ -23,12 +23,12 @@ PARTS = pa.schema(
 )
 
 MAX_PHRASE = 100
-SIMILE = "般"
-"""The link of a phrase whose source word comes first, such as 花样年华 or 钢铁般的意志."""
+SIMILE, REVERSED = "般", "←"
+"""The links where the source word comes first: with a mark (花样年华) and without (黄金时代)."""
 
 _HAN = re.compile("[\u3400-\u9fff\U00020000-\U000323af]")
 _MARKED_SIMILE = re.compile("(.{1,4}?)(?:一般的|一样的|似的|般的?|样(?=..$))(.{2,})")
-_SIMILE_MARK = re.compile("^(?:一般|一样|[般样式似])?[的之]?")
+_AFTER_SOURCE = re.compile("(一般|一样|[般样式似](?=..))?[的之]?(.*)", re.DOTALL)
 _ENCLOSING = " \t\"'“”‘’「」『』《》·-"
 
 
@@ -59,8 +59,10 @@ def _source_word(phrase: str, last_word: str) -> str:
         return simile[1]
     if last_word != phrase:
         return last_word
-    # The tagger knows the whole phrase as one word. A noun needs two characters to modify it.
-    starts = (*range(2, len(phrase) - 1), 1) if len(phrase) != 3 else ()
+    # The tagger took the whole phrase for one word: 朋友圈, 李海洋, 马路杀手.
+    if len(phrase) == 3 and lexicon.is_noun(phrase[:2]):
+        return phrase[-1]
+    starts = (*range(2, len(phrase) - 1), 1)
     return next((phrase[at:] for at in starts if lexicon.is_noun(phrase[at:])), phrase[-1:])
 
 
@@ -72,8 +74,8 @@ def _split(phrase: str, source_word: str) -> tuple[str, str]:
         modifier = phrase.removesuffix(source_word).strip(_ENCLOSING)
         link = modifier[-1] if modifier.endswith(("的", "之")) else ""
         return _core(modifier.removesuffix(link).strip(_ENCLOSING)), link
-    if phrase.startswith(source_word):
-        return _core(_SIMILE_MARK.sub("", phrase.removeprefix(source_word))), SIMILE
+    if phrase.startswith(source_word) and (rest := _AFTER_SOURCE.match(phrase, len(source_word))):
+        return _core(rest[2]), SIMILE if rest[1] else REVERSED
     return "", ""
 
 

@@ -69,7 +69,7 @@ def hit_counts(snippets: pa.Table, phrase_count: int) -> Ints:
 def mentions(
     phrases: Sequence[str],
     snippets: pa.Table,
-    corpus: LocalBackend | None = None,
+    backend: Backend | None = None,
     *,
     user_words: Sequence[str] = (),
 ) -> Iterator[Mentions]:
@@ -78,8 +78,8 @@ def mentions(
     shards = snippets["corpus_shard"].fill_null(-1).to_numpy()
     for number in np.unique(shards).tolist():
         rows = np.flatnonzero(shards == number)
-        if number >= 0 and corpus:
-            text, starts = corpus.shards[number].text, positions[rows]
+        if number >= 0 and isinstance(backend, LocalBackend):
+            text, starts = backend.shards[number].text, positions[rows]
         else:
             distinct = snippets["text"].take(rows).combine_chunks().dictionary_encode()
             text = TaggedText.from_sentences(distinct.dictionary.to_pylist(), user_words=user_words)

@@ -5,7 +5,7 @@ from typing import Self
 
 from mingci.search.local import LocalBackend
 from mingci.store.outputs import Output
-from mingci.store.records import RunRecord
+from mingci.store.records import RunRecord, manifests, no_run_yet
 from mingci.store.workspace import Workspace
 
 
@@ -25,6 +25,13 @@ class SavedCorpus:
             for stage in ("documents", "sentences", "index", "repeats")
         )
         return cls(documents, sentences, index, repeats)
+
+    @classmethod
+    def latest(cls, workspace: Workspace) -> Self:
+        """That of the last complete run of any flow."""
+        if not (records := manifests(workspace)):
+            raise no_run_yet(workspace)
+        return cls.of_run(workspace, records[-1])
 
     @property
     def key(self) -> str:

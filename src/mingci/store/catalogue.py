@@ -39,7 +39,8 @@ def query(workspace: Workspace, sql: str) -> pa.Table:
     try:
         with duckdb.connect(config={**_OFFLINE}) as database:
             database.execute(";".join(_views(workspace)))
-            return database.execute(sql).to_arrow_table()
+            rows = database.sql(sql)
+            return pa.table({}) if rows is None else rows.to_arrow_table()
     except duckdb.Error as error:
         cause = " ".join(str(error).partition("\n\nLINE")[0].split())
         raise MingciError(f"{cause} (`mingci sql 'show tables'` lists the views.)") from None

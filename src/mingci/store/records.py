@@ -39,6 +39,8 @@ class RunRecord(msgspec.Struct):
     settings: dict[str, Any]
     stages: dict[str, StageRecord]
     is_complete: bool = False
+    inputs: dict[str, Any] = {}
+    """What look-ups need of the run's input files, which may since have changed or gone."""
     skipped: dict[str, int] = {}
     """Files and documents that were left out, by reason."""
 

@@ -1,0 +1,35 @@
+"""The metaphor pipeline."""
+
+from dataclasses import asdict
+
+from prefect import flow
+
+from mingci.flows.corpus import CORPUS_STAGES, index_corpus
+from mingci.flows.evidence import EVIDENCE_STAGES, gather_evidence
+from mingci.metaphor.inputs import Inputs
+from mingci.settings import Settings
+from mingci.store.records import RunRecord
+from mingci.tasks import judging
+from mingci.tasks.run import start_run
+
+STAGES = [*CORPUS_STAGES, *EVIDENCE_STAGES, judging.model, judging.verdicts]
+
+
+@flow(name="mingci-run")
+def run(settings: Settings) -> RunRecord:
+    """Mine a corpus for noun phrases, and tell the metaphors from the rest."""
+    with start_run("run", settings, STAGES) as run:
+        corpus = index_corpus(run)
+        inputs = Inputs.read(settings).with_discovered(corpus, settings.discover)
+        run.record.inputs["recipe"] = asdict(inputs.recipe)
+        evidence = gather_evidence(run, corpus, inputs)
+        model = run.one(
+            judging.model,
+            evidence=evidence,
+            labels=inputs.labels,
+            method=settings.method,
+            extends_starter=inputs.extends_starter,
+            seed=settings.seed,
+        )
+        run.each(judging.verdicts, {"evidence": evidence}, model=model)
+    return run.record

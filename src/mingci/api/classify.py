@@ -1,0 +1,97 @@
+"""Verdicts for the user's own phrases and is-a edges."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from mingci.api.frames import Tabular
+from mingci.api.workspace import Folder, open_workspace
+from mingci.errors import MingciError
+from mingci.metaphor.asked import prepare_asked
+from mingci.metaphor.classifier import Classifier
+from mingci.metaphor.verdicts import written_source_words
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+_KEEP_BELOW, _DROP_FROM = 0.15, 0.7
+
+
+@Tabular
+def classify(
+    phrases: "str | Iterable[str] | pd.DataFrame | pa.Table | Path", *, workspace: Folder = None
+) -> pa.Table:
+    """A verdict for each phrase, in order.
+
+    A table, or the Path of one, has `phrase` or else `child` and `parent`, and may have
+    `source_word` and `sentence`. Its other columns are kept. Edges also get a `decision`.
+    """
+    classifier, table = Classifier.of(open_workspace(workspace)), _as_table(phrases)
+    is_edges = "phrase" not in table.column_names
+    names = {"child": "phrase", "parent": "source_word"} if is_edges else {}
+    known = [*(names or ["phrase", "source_word"]), "sentence"]
+    given = {names.get(name, name): table[name] for name in known if name in table.column_names}
+    asked = prepare_asked(pa.table(given), user_words=classifier.user_words)
+    judged = classifier.judge(asked)
+
+    added = {
+        "phrase": asked["written"],
+        "source_word": pa.array(written_source_words(asked), pa.string()),
+    }
+    added |= dict(zip(judged.column_names, judged.columns, strict=True))
+    if is_edges:
+        added["decision"] = _decisions(asked, judged)
+    for name, column in added.items():
+        if name not in table.column_names:
+            table = table.append_column(name, column)
+        elif name == "source_word":
+            table = table.set_column(table.column_names.index(name), name, column)
+        elif name != "phrase":
+            table = _set_aside(table, name).append_column(name, column)
+    return table
+
+
+def _as_table(phrases: "str | Iterable[str] | pd.DataFrame | pa.Table | Path") -> pa.Table:
+    if isinstance(phrases, Path):
+        from mingci.tables.inputs import read_phrases
+
+        return read_phrases(phrases)
+    if not hasattr(phrases, "columns"):
+        texts = [phrases] if isinstance(phrases, str) else list(phrases)
+        try:
+            return pa.table({"phrase": pa.array(texts, pa.string(), from_pandas=True)})
+        except (pa.ArrowException, UnicodeError):
+            raise MingciError("A phrase is not text; pass strings.") from None
+    if not isinstance(phrases, pa.Table):
+        phrases = pa.Table.from_pandas(phrases, preserve_index=False).replace_schema_metadata()
+    if not ("phrase" in phrases.column_names or {"child", "parent"} <= {*phrases.column_names}):
+        raise MingciError("The table needs a column `phrase`, or both `child` and `parent`.")
+    return phrases
+
+
+def _set_aside(table: pa.Table, name: str) -> pa.Table:
+    """The user's own `label` column becomes `input_label`."""
+    free = f"input_{name}"
+    while free in table.column_names:
+        free = f"input_{free}"
+    return table.rename_columns({name: free})
+
+
+def _decisions(asked: pa.Table, judged: pa.Table) -> pa.ChunkedArray:
+    """Only a literal phrase keeps its edge. A child that lacks its parent is not ours to judge."""
+    columns = (asked[name].to_pylist() for name in ("phrase", "source_word"))
+    is_judged = [
+        child != parent and child.endswith(parent) for child, parent in zip(*columns, strict=True)
+    ]
+    is_literal, score = pc.equal(judged["label"], "literal"), judged["score"]
+    keeps = pc.and_(is_literal, pc.less(score, _KEEP_BELOW))
+    is_name = pc.equal(judged["label"], "name")
+    is_clear = pc.or_(pc.or_(judged["is_certain"], is_name), pc.greater_equal(score, _DROP_FROM))
+    drops = pc.and_not(is_clear, is_literal)
+    decision = pc.if_else(keeps, "keep", pc.if_else(drops, "drop", "review"))
+    return pc.if_else(
+        pc.or_(pa.array(is_judged, pa.bool_()), judged["is_certain"]), decision, "review"
+    )

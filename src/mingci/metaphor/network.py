@@ -1,0 +1,78 @@
+"""A network with one hidden layer, from an encoded phrase and its context to the four labels."""
+
+from typing import Self
+
+import msgspec
+import numpy as np
+
+from mingci.arrays import Floats, Ints
+from mingci.metaphor.calibration import log_softmax
+from mingci.metaphor.verdicts import LABELS
+
+_HIDDEN = 128
+_BATCH = 256
+_EPOCHS = 10
+_MIN_STEPS = 100
+_RATE = 4e-3
+_DECAY = 0.3
+_HIDDEN_DROPOUT = 0.2
+_WITHOUT_CONTEXT = 0.4
+"""The share of rows shown with no context, so that one network serves with and without."""
+
+
+class Network(msgspec.Struct):
+    first: Floats
+    first_bias: Floats
+    second: Floats
+    second_bias: Floats
+
+    def log_probabilities(self, rows: Floats) -> Floats:
+        """The context's columns come last, and may be left out."""
+        hidden = rows @ self.first[: rows.shape[1]]
+        hidden += self.first_bias
+        return log_softmax(np.maximum(hidden, 0, out=hidden) @ self.second + self.second_bias)
+
+    @classmethod
+    def train(
+        cls, rows: Floats, labels: Ints, among: Ints, *, dropout: Floats, context_at: int, seed: int
+    ) -> Self:
+        """AdamW on the rows `among`. `dropout` has a rate for each column."""
+        random = np.random.default_rng(seed)
+        shapes = [(rows.shape[1], _HIDDEN), (_HIDDEN,), (_HIDDEN, len(LABELS)), (len(LABELS),)]
+        weights = [
+            random.standard_normal(shape, np.float32) * (len(shape) - 1) * 0.5 / shape[0] ** 0.5
+            for shape in shapes
+        ]
+        means, squares = ([np.zeros_like(each) for each in weights] for _ in range(2))
+        network, size = cls(*weights), min(_BATCH, len(among))
+        steps = max(_EPOCHS * len(among) // size, _MIN_STEPS)
+        passes = [random.permutation(among) for _ in range(steps * size // len(among) + 1)]
+        batches = np.concatenate(passes)[: steps * size].reshape(steps, size)
+        # Drawing a mask for every step would cost more than the step.
+        masks = (random.random((16 * _BATCH, len(dropout))) >= dropout) / (1 - dropout)
+        masks[random.random(len(masks)) < _WITHOUT_CONTEXT, context_at:] = 0
+        gates = (random.random((len(masks), _HIDDEN)) >= _HIDDEN_DROPOUT) / (1 - _HIDDEN_DROPOUT)
+        masks, gates = masks.astype(np.float32), gates.astype(np.float32)
+        for step, batch in enumerate(batches, 1):
+            mask_at, gate_at = random.integers(len(masks) - size, size=2)
+            inputs = rows[batch] * masks[mask_at : mask_at + size]
+            gradients = network._gradients(inputs, labels[batch], gates[gate_at : gate_at + size])
+            rate = _RATE * (1 - (step - 1) / steps)
+            correction = (1 - 0.99**step) ** 0.5 / (1 - 0.9**step)
+            for weight, gradient, mean, square in zip(
+                weights, gradients, means, squares, strict=True
+            ):
+                mean += 0.1 * (gradient - mean)
+                square += 0.01 * (gradient * gradient + 1e-16 - square)
+                weight *= 1 - rate * _DECAY
+                weight -= rate * correction * mean / np.sqrt(square)
+        return network
+
+    def _gradients(self, inputs: Floats, labels: Ints, gates: Floats) -> list[Floats]:
+        sums = inputs @ self.first + self.first_bias
+        gates = gates * (sums > 0)
+        hidden = sums * gates
+        errors = np.exp(log_softmax(hidden @ self.second + self.second_bias))
+        errors[np.arange(len(labels)), labels] -= 1
+        back = errors @ self.second.T * gates
+        return [inputs.T @ back, back.sum(axis=0), hidden.T @ errors, errors.sum(axis=0)]

@@ -1,0 +1,45 @@
+"""Evidence as the stages of a run have stored it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from mingci.metaphor.contexts import Contexts
+from mingci.metaphor.features import Evidence
+from mingci.metaphor.phrases import rows_of
+from mingci.store.outputs import Output
+
+
+@dataclass(frozen=True)
+class SavedEvidence:
+    """One shard of whole source words."""
+
+    phrases: Output
+    contexts: Output
+    features: Output
+
+    @property
+    def key(self) -> str:
+        """The key of the features covers the other two."""
+        return self.features.key
+
+    def read(self) -> Evidence:
+        contexts = Contexts.from_table(self.contexts.read(), self.phrases.rows)
+        return Evidence.of(self.phrases.read(), self.features.read(), contexts)
+
+
+def labelled_evidence(
+    shards: Sequence[SavedEvidence], labels: pa.Table
+) -> tuple[Evidence, pa.Table]:
+    """The labelled phrases that the shards hold, and their labels, in the order of the labels."""
+    parts, places = [], []
+    for shard in shards:
+        evidence = shard.read()
+        rows = rows_of(labels, evidence.table)
+        parts.append(evidence.take(rows.drop_null().to_numpy()))
+        places.append(np.flatnonzero(pc.is_valid(rows)))
+    found = np.concatenate(places)
+    return Evidence.stack(parts).take(np.argsort(found)), labels.take(np.sort(found))

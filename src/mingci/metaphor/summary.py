@@ -1,0 +1,42 @@
+"""What a run found, in a few lines."""
+
+from collections import Counter
+from pathlib import Path
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from mingci.metaphor.verdicts import LABELS, apply_corrections
+from mingci.store.corrections import read_corrections
+from mingci.store.outputs import read_all
+from mingci.store.records import RunRecord
+from mingci.store.workspace import Workspace
+
+_EXAMPLES = 12
+
+
+def current_verdicts(workspace: Workspace, run: RunRecord) -> pa.Table:
+    """A run's VERDICTS, with the user's corrections applied."""
+    table = read_all(run.outputs(workspace, "verdicts"))
+    judged = apply_corrections(table, table["normalised"], read_corrections(workspace))
+    for name in judged.column_names:
+        table = table.set_column(table.column_names.index(name), name, judged[name])
+    return table
+
+
+def summarise(run: RunRecord) -> str:
+    workspace = Workspace.open(Path(run.settings["workspace"]))
+    verdicts = current_verdicts(workspace, run)
+    counts = Counter(verdicts["label"].to_pylist())
+    metaphors = verdicts.filter(pc.equal(verdicts["label"], "metaphor"))
+    order = [(name, "descending") for name in ("is_certain", "hits", "score", "phrase")]
+    finds = metaphors.sort_by(order).group_by("source_word", use_threads=False)
+    examples = finds.aggregate([("phrase", "first")])["phrase_first"][:_EXAMPLES].to_pylist()
+    lines = [
+        f"{run.stages['sentences'].rows:,} sentences gave {len(verdicts):,} phrases: "
+        + ", ".join(f"{counts[label]:,} {label}" for label in LABELS),
+        *(f"Skipped, {reason}: {count:,}" for reason, count in run.skipped.items()),
+        f"Metaphors include: {' '.join(examples)}" if examples else "No metaphors were found.",
+        f"Results: the view `verdicts` in {workspace.catalogue}",
+    ]
+    return "\n".join(lines)
