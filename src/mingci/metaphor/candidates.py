@@ -40,6 +40,20 @@ def mine(shard: Shard, source_words: Sequence[str], *, owners: pa.Array | None =
     if owners is not None:
         is_owned = pc.index_in(owners, heads.strings).to_numpy()[text.sentence_at(at)] == head
         head, at = head[is_owned], at[is_owned]
+    start, end, head = candidate_spans(text, heads, head, at)
+    columns = [
+        text.strings(start, end),
+        heads.strings.take(head).cast(pa.string()),
+        text.strings(start, end, as_written=True),
+        np.ones(len(head), np.int64),
+    ]
+    return _add_up(pa.table(columns, schema=CANDIDATES))
+
+
+def candidate_spans(
+    text: TaggedText, heads: Patterns, head: Ints, at: Ints
+) -> tuple[Ints, Ints, Ints]:
+    """The phrases around these matches of source words, as (start, end, source word)."""
     end = at + heads.lengths[head]
     similes = _similes(text, head, at, end)
     ends_token = text.token_starts[text.token_at(end)] == end
@@ -73,13 +87,7 @@ def mine(shard: Shard, source_words: Sequence[str], *, owners: pa.Array | None =
     keep = steps_back >= 0
     start, end, head = text.token_starts[(token - steps_back)[keep]], end[keep], head[keep]
     start, end, head = map(np.append, (start, end, head), similes)
-    columns = [
-        text.strings(start, end),
-        heads.strings.take(head).cast(pa.string()),
-        text.strings(start, end, as_written=True),
-        np.ones(len(head), np.int64),
-    ]
-    return _add_up(pa.table(columns, schema=CANDIDATES))
+    return start, end, head
 
 
 def mine_results(backend: Backend, source_words: Sequence[str], *, limit: int) -> pa.Table:

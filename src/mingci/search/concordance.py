@@ -7,6 +7,7 @@ import pyarrow as pa
 
 from mingci.arrays import Ints, starts_run
 from mingci.corpus.characters import normalise
+from mingci.corpus.text import TaggedText
 from mingci.errors import MingciError
 from mingci.search.local import LocalBackend
 from mingci.search.patterns import Patterns
@@ -37,18 +38,24 @@ def concordance_lines(corpus: SavedCorpus, query: str, *, limit: int, width: int
     """The first matches, as they were written, with `width` characters of their sentence."""
     tables = [LINES.empty_table()]
     for number, shard, starts, ends in _matches(corpus.open(), query):
-        text, starts, ends = shard.text, starts[:limit], ends[:limit]
-        sentences = text.sentence_at(starts)
-        firsts = np.maximum(text.sentence_starts[sentences], starts - width)
-        lasts = np.minimum(text.sentence_starts[sentences + 1] - 1, ends + width)
-        spans = ((firsts, starts), (starts, ends), (ends, lasts))
-        rows = corpus.sentences[number].read(["document"])["document"].take(sentences)
-        documents = corpus.documents[number].read(["source", "id", "title"]).take(rows)
-        columns = [*(text.strings(*span, as_written=True) for span in spans), *documents.columns]
-        tables.append(pa.table(columns, schema=LINES))
+        tables.append(lines_at(corpus, number, shard.text, starts[:limit], ends[:limit], width))
         if (limit := limit - len(starts)) <= 0:
             break
     return pa.concat_tables(tables)
+
+
+def lines_at(
+    corpus: SavedCorpus, number: int, text: TaggedText, starts: Ints, ends: Ints, width: int
+) -> pa.Table:
+    """LINES for spans of `text`, which is that of shard `number`."""
+    sentences = text.sentence_at(starts)
+    firsts = np.maximum(text.sentence_starts[sentences], starts - width)
+    lasts = np.minimum(text.sentence_starts[sentences + 1] - 1, ends + width)
+    spans = ((firsts, starts), (starts, ends), (ends, lasts))
+    rows = corpus.sentences[number].read(["document"])["document"].take(sentences)
+    documents = corpus.documents[number].read(["source", "id", "title"]).take(rows)
+    columns = [*(text.strings(*span, as_written=True) for span in spans), *documents.columns]
+    return pa.table(columns, schema=LINES)
 
 
 def _matches(corpus: LocalBackend, query: str) -> Iterator[tuple[int, Shard, Ints, Ints]]:
