@@ -11,6 +11,8 @@ if TYPE_CHECKING:
     from mingci.api.flows import find_concepts as find_concepts
     from mingci.api.flows import index as index
     from mingci.api.flows import run as run
+    from mingci.api.measure import measure as measure
+    from mingci.api.measure import noun_concepts as noun_concepts
     from mingci.api.search import concordance as concordance
     from mingci.api.search import count as count
     from mingci.api.sources import sources as sources
@@ -25,6 +27,8 @@ _MODULES = {
     "evaluate": "flows",
     "find_concepts": "flows",
     "index": "flows",
+    "measure": "measure",
+    "noun_concepts": "measure",
     "run": "flows",
     "sources": "sources",
     "sql": "workspace",

@@ -62,6 +62,20 @@ def sources(
     options.emit(mingci.sources.arrow(limit=limit, workspace=workspace), format, output)
 
 
+@app.command("measure")
+def measure(
+    word: Annotated[str, Argument(help="A noun or a measure word, such as 鱼 or 条.")],
+    limit: Annotated[int, Option(help="The most pairs to show.")] = 20,
+    examples: Annotated[int, Option(help="Sentences to show for each pair.")] = 1,
+    output: options.Output = None,
+    format: options.Format = "table",
+    workspace: options.Workspace = None,
+) -> None:
+    """Show a noun's measure words, or a measure word's nouns."""
+    rows = mingci.measure.arrow(word, limit=limit, examples=examples, workspace=workspace)
+    options.emit(rows, format, output)
+
+
 @app.command("status")
 def status(workspace: options.Workspace = None, format: options.Format = "table") -> None:
     """Show each stage of the latest run."""
