@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Annotated, Literal
 
-from typer import Context, Option, Typer
+from typer import Context, Option, Typer, echo
 
 import mingci
 from mingci.cli import options
@@ -54,6 +54,26 @@ def run(
     from mingci.metaphor.summary import summarise
 
     print(summarise(mingci.run(**options.given(context))))
+
+
+@app.command("evaluate")
+def evaluate(
+    context: Context,
+    labels: options.Labels = None,
+    corpus: options.Corpus = None,
+    folds: Annotated[int | None, Option(metavar="N", help="[default: 10]")] = None,
+    backend: options.Backend = None,
+    backend_url: options.BackendUrl = None,
+    from_stage: options.FromStage = None,
+    workers: options.Workers = None,
+    seed: options.Seed = None,
+    format: options.Format = "table",
+    workspace: options.Workspace = None,
+) -> None:
+    """Repeat the paper's experiments by cross-validation, with the full method beside them."""
+    root = mingci.evaluate(**options.given(context)).settings["workspace"]
+    options.emit(mingci.sql.arrow("from metrics", workspace=root), format)
+    echo(f"Curves, cluster purity and the worst errors: {root}/evaluation.html", err=True)
 
 
 @app.command("index")

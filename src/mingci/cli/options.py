@@ -53,4 +53,5 @@ def emit(
 
 def given(context: Context) -> dict[str, Any]:
     """A command's options as settings. A repeatable one that was not used is left unset."""
-    return {name: value for name, value in context.params.items() if value != ()}
+    values = context.params.items()
+    return {name: value for name, value in values if value != () and name != "format"}

@@ -24,11 +24,10 @@ def prepare_labels(table: pa.Table) -> pa.Table:
 
 def load_labels(path: Path) -> pa.Table:
     labels = prepare_labels(read_labels(path))
-    present = set(pc.unique(labels["label"]).to_pylist())
-    if "metaphor" not in present or not present & {"literal", "name"}:
+    if not has_both_classes(labels):
         raise MingciError(
-            f"{path} has {' and '.join(sorted(present)) or 'no'} labels only, and training needs "
-            "two classes; label both metaphors and literal phrases."
+            f"{path} has labels of one class at most, and training needs two; "
+            "label both metaphors and literal phrases."
         )
     return labels
 
@@ -51,3 +50,8 @@ def source_words_of(labels: pa.Table) -> list[str]:
 def label_ids(labels: pa.ChunkedArray) -> Ints:
     ids: Ints = pc.index_in(labels, pa.array(LABELS)).to_numpy().astype(np.int64)
     return ids
+
+
+def has_both_classes(labels: pa.Table) -> bool:
+    present = set(pc.unique(labels["label"]).to_pylist())
+    return "metaphor" in present and bool(present & {"literal", "name"})

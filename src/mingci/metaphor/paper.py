@@ -6,31 +6,19 @@ import msgspec
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-import xxhash
 
 from mingci.arrays import Flags, Floats, Ints
-from mingci.lexicon import load_lexicon
 from mingci.metaphor.calibration import fit_softmax, log_softmax
 from mingci.metaphor.features import (
     Evidence,
-    attribute_share,
-    cluster_columns,
     learn_attribute_threshold,
 )
-from mingci.metaphor.svm import BoostedMachines, Matrix
+from mingci.metaphor.paper_features import feature_matrix
+from mingci.metaphor.svm import BoostedMachines
 from mingci.metaphor.verdicts import INVALID, LITERAL, METAPHOR, judgements
 
-FEATURE_SETS = {
-    "a": ("context",),
-    "b": ("context", "attributes"),
-    "c": ("context", "attributes", "clusters"),
-    "d": ("context", "clusters"),
-}
 SVM_SETTINGS = {"C": 1.0, "class_weight": "balanced", "n_estimators": 5}
 
-_HASHED_COLUMNS = 1 << 18
-_CONTEXT_WEIGHTS = {"word": 1.0, "left": 0.4, "right": 0.4, "left_tag": 0.3, "right_tag": 0.3}
-_PART_WEIGHTS = {"modifier": 0.7, "source_word": 0.7, "modifier_tag": 0.5, "source_tag": 0.3}
 _CERTAIN = 0.9
 
 
@@ -46,7 +34,7 @@ class PaperModel(msgspec.Struct, tag="paper"):
         valid = np.flatnonzero(labels != INVALID)
         evidence, targets = evidence.take(valid), (labels[valid] == METAPHOR).astype(np.int64)
         threshold = learn_attribute_threshold(evidence.table, targets.astype(np.float32))
-        rows = feature_matrix(evidence, FEATURE_SETS["c"], threshold)
+        rows = feature_matrix(evidence, "c", threshold)
         svm = BoostedSVC(**SVM_SETTINGS, random_state=seed)
         held = np.random.default_rng(seed).permutation(len(targets))[: len(targets) // 4]
         kept = np.setdiff1d(np.arange(len(targets)), held)
@@ -69,7 +57,7 @@ class PaperModel(msgspec.Struct, tag="paper"):
         return judgements(np.where(is_metaphor, METAPHOR, LITERAL), scores, is_certain)
 
     def _margins(self, evidence: Evidence) -> Floats:
-        rows = feature_matrix(evidence, FEATURE_SETS["c"], self.attribute_threshold)
+        rows = feature_matrix(evidence, "c", self.attribute_threshold)
         return np.where(evidence.is_phrase, self.machines.margins(rows), -1)
 
 
@@ -88,41 +76,6 @@ def correct(table: pa.Table, is_metaphor: Flags, voters: pa.Table, votes: Flags)
     # A phrase that is no member is not among the voters, so its own vote is added here.
     corrected: Flags = is_metaphor & (balance + ~table["is_member"].to_numpy() >= 0)
     return corrected
-
-
-def feature_matrix(evidence: Evidence, kinds: tuple[str, ...], attribute_threshold: int) -> Matrix:
-    from scipy import sparse
-
-    blocks = [_context_features(evidence)]
-    if "attributes" in kinds:
-        share = attribute_share(evidence.table, attribute_threshold)
-        blocks.append(np.column_stack([np.sqrt(np.maximum(share, 0)), 0.3 * (share < 0)]))
-    if "clusters" in kinds:
-        blocks.append(0.5 * cluster_columns(evidence.table))
-    return sparse.hstack([*map(sparse.csr_array, blocks)], "csr", np.float32)
-
-
-def _context_features(evidence: Evidence) -> Matrix:
-    """Step 7: a block of fixed length for each kind of term, hashed into shared columns."""
-    from scipy import sparse
-
-    def hashed(kind: str, terms: list[str], weights: Floats) -> Matrix:
-        columns = [xxhash.xxh32_intdigest(f"{kind} {t}".encode()) % _HASHED_COLUMNS for t in terms]
-        bounds = np.arange(len(terms) + 1)
-        return sparse.csr_array((weights, columns, bounds), (len(terms), _HASHED_COLUMNS))
-
-    total = sparse.csr_array((len(evidence), _HASHED_COLUMNS), dtype=np.float32)
-    for part, weight in _PART_WEIGHTS.items():
-        words = evidence.table[part].to_pylist()
-        total += hashed(part, words, np.full(len(words), weight, np.float32))
-    if contexts := evidence.contexts:
-        idf = load_lexicon().idf(contexts.terms)
-        for role, weight in _CONTEXT_WEIGHTS.items():
-            weights = idf if role == "word" else np.ones_like(idf)
-            block = contexts.matrices[role].sqrt() @ hashed(role, contexts.terms, weights)
-            lengths = np.sqrt((block * block).sum(axis=1))
-            total += sparse.diags_array(weight / np.maximum(lengths, 1e-6)) @ block
-    return total
 
 
 def _terms(margins: Floats) -> Floats:

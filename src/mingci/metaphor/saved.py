@@ -9,6 +9,7 @@ import pyarrow.compute as pc
 
 from mingci.metaphor.contexts import Contexts
 from mingci.metaphor.features import Evidence
+from mingci.metaphor.paper import cluster_mates
 from mingci.metaphor.phrases import rows_of
 from mingci.store.outputs import Output
 
@@ -32,14 +33,21 @@ class SavedEvidence:
 
 
 def labelled_evidence(
-    shards: Sequence[SavedEvidence], labels: pa.Table
+    shards: Sequence[SavedEvidence], labels: pa.Table, *, with_mates: bool = False
 ) -> tuple[Evidence, pa.Table]:
-    """The labelled phrases that the shards hold, and their labels, in the order of the labels."""
+    """The labelled phrases that the shards hold, and their labels, in the order of the labels.
+
+    `with_mates` appends to the evidence the other phrases that vote in their clusters.
+    """
     parts, places = [], []
     for shard in shards:
         evidence = shard.read()
         rows = rows_of(labels, evidence.table)
-        parts.append(evidence.take(rows.drop_null().to_numpy()))
-        places.append(np.flatnonzero(pc.is_valid(rows)))
+        own, mates = rows.drop_null().to_numpy(), np.zeros(0, np.int64)
+        if with_mates:
+            mates = np.setdiff1d(cluster_mates(evidence.table.take(own), evidence.table), own)
+        parts.append(evidence.take(np.append(own, mates)))
+        places += [np.flatnonzero(pc.is_valid(rows)), np.full(len(mates), len(labels))]
     found = np.concatenate(places)
-    return Evidence.stack(parts).take(np.argsort(found)), labels.take(np.sort(found))
+    ordered = Evidence.stack(parts).take(np.argsort(found, kind="stable"))
+    return ordered, labels.take(np.sort(found[found < len(labels)]))

@@ -6,10 +6,9 @@ import pyarrow as pa
 from mingci.errors import MingciError
 from mingci.metaphor.features import Evidence
 from mingci.metaphor.full import FullModel
-from mingci.metaphor.labels import label_ids
+from mingci.metaphor.labels import has_both_classes, label_ids
 from mingci.metaphor.models import Model, starter_model
 from mingci.metaphor.paper import PaperModel
-from mingci.metaphor.verdicts import INVALID
 from mingci.settings import Method
 
 
@@ -17,7 +16,7 @@ def train_model(evidence: Evidence, labels: pa.Table, *, method: Method, seed: i
     """From these labels alone. `evidence` has a row for each."""
     evidence, labels = usable(evidence, labels)
     ids = label_ids(labels["label"])
-    if len(set(ids.tolist()) - {INVALID}) < 2:
+    if not has_both_classes(labels):
         raise MingciError(
             "Too few labelled phrases have a modifier and end in their source word; "
             "check the source_word column, and label both metaphors and literal phrases."

@@ -1,0 +1,1 @@
+"""The metaphor paper's experiments, with the full method beside them."""
