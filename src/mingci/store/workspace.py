@@ -68,6 +68,14 @@ class Workspace:
         return self.root / "corrections.parquet"
 
     @property
+    def codings(self) -> Path:
+        return self.root / "codings.parquet"
+
+    @property
+    def report(self) -> Path:
+        return self.root / "report.html"
+
+    @property
     def has_moved(self) -> bool:
         """Whether the catalogue, whose views hold absolute paths, was made for another folder."""
         return self._home.exists() and self._home.read_bytes() != bytes(self.root)
