@@ -6,13 +6,16 @@ from prefect import flow
 
 from mingci.flows.corpus import CORPUS_STAGES, index_corpus
 from mingci.flows.evidence import EVIDENCE_STAGES, gather_evidence
+from mingci.metaphor.findings import Findings
 from mingci.metaphor.inputs import Inputs
+from mingci.report.page import publish
 from mingci.settings import Settings
 from mingci.store.records import RunRecord
 from mingci.tasks import judging
+from mingci.tasks.report import report, shown_beside
 from mingci.tasks.run import start_run
 
-STAGES = [*CORPUS_STAGES, *EVIDENCE_STAGES, judging.model, judging.verdicts]
+STAGES = [*CORPUS_STAGES, *EVIDENCE_STAGES, judging.model, judging.verdicts, report]
 
 
 @flow(name="mingci-run")
@@ -32,4 +35,7 @@ def run(settings: Settings) -> RunRecord:
             seed=settings.seed,
         )
         run.each(judging.verdicts, {"evidence": evidence}, model=model)
+        findings = Findings(run.workspace, run.record)
+        page = run.one(report, findings=findings, shown=shown_beside(findings))
+        publish(page, run.workspace.report)
     return run.record

@@ -6,7 +6,7 @@ from importlib.abc import MetaPathFinder
 
 import typer
 
-from mingci.cli import concepts, flows, lookups
+from mingci.cli import concepts, evidence, flows, lookups
 from mingci.errors import MingciError
 
 app = typer.Typer(
@@ -16,7 +16,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for group in (flows, concepts, lookups):
+for group in (flows, concepts, lookups, evidence):
     app.add_typer(group.app)
 
 
@@ -33,7 +33,8 @@ def main() -> None:
     logger.addHandler(logging.StreamHandler())
     logger.setLevel(logging.INFO)
     logger.propagate = False
-    if {command.name for command in lookups.app.registered_commands}.intersection(sys.argv[1:2]):
+    quick = [*lookups.app.registered_commands, *evidence.app.registered_commands]
+    if {command.name for command in quick}.intersection(sys.argv[1:2]):
         sys.meta_path.insert(0, _WithoutPandas())
     try:
         app()

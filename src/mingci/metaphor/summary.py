@@ -38,5 +38,6 @@ def summarise(run: RunRecord) -> str:
         *(f"Skipped, {reason}: {count:,}" for reason, count in run.skipped.items()),
         f"Metaphors include: {' '.join(examples)}" if examples else "No metaphors were found.",
         f"Results: the view `verdicts` in {workspace.catalogue}",
+        f"Report: {workspace.report}",
     ]
     return "\n".join(lines)
