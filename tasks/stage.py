@@ -13,6 +13,7 @@ from typing import Any
 import pyarrow as pa
 from threadpoolctl import threadpool_limits
 
+from mingci.errors import MingciError
 from mingci.store.keys import code_digest, digest, file_digest
 from mingci.store.outputs import TABLE, Output, drafting, write_parquet
 
@@ -38,7 +39,8 @@ class Stage:
     def key(self, arguments: dict[str, Any]) -> str:
         return digest(self.name, str(self.schema), code_digest(self.function), arguments)
 
-    def compute(self, folder: Path, arguments: dict[str, Any]) -> None:
+    def compute(self, folder: Path, arguments: dict[str, Any]) -> int:
+        """Fill a folder of the cache, and count its rows."""
         # One thread, since the order in which threads add up would show in the results.
         with drafting(folder) as (draft, outputs), threadpool_limits(1):
             if "folder" in inspect.signature(self.function).parameters:
@@ -47,12 +49,24 @@ class Stage:
             if isinstance(result, pa.Table):
                 self._write(result, draft / TABLE)
                 outputs.append(Output(folder, folder.name, len(result)))
-                return
+                return len(result)
             for number, shard in enumerate(result):
                 path = draft / f"shard-{number}.parquet"
                 self._write(shard, path)
                 # Keyed by content, so that what follows an unchanged shard stays cached.
                 outputs.append(Output(folder, file_digest(path), len(shard), path.name))
+            return sum(output.rows for output in outputs)
+
+    def compute_elsewhere(self, code: str, folder: Path, arguments: dict[str, Any]) -> int:
+        """On another machine, which must have the workspace and the code that the key names."""
+        if not (cache := folder.parents[1]).is_dir():
+            raise MingciError(f"A Dask worker has no {cache}; mount the workspace at that path.")
+        if code != code_digest(self.function):
+            raise MingciError(
+                "A Dask worker has another version of mingci or its libraries; install the same "
+                "ones everywhere, and restart the workers."
+            )
+        return self.compute(folder, arguments)
 
     def _write(self, table: pa.Table, path: Path) -> None:
         if not table.schema.equals(self.schema):

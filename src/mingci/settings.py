@@ -71,6 +71,11 @@ class Settings:
         if self.backend == "local" and self.backend_url:
             raise MingciError("backend_url needs a remote backend; add --backend NAME.")
 
+    def as_data(self) -> dict[str, Any]:
+        """As plain data, with absolute paths, so that it means the same in any folder."""
+        data: dict[str, Any] = msgspec.to_builtins(self, enc_hook=lambda path: str(path.absolute()))
+        return data
+
 
 def load_settings(**options: Any) -> Settings:
     """Options beat the environment, which beats `mingci.toml`. None leaves a setting as it is."""

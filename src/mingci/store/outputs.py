@@ -95,3 +95,9 @@ def drafting(folder: Path) -> Iterator[tuple[Path, list[Output]]]:
     finally:
         for leftover in (draft, discarded):
             shutil.rmtree(leftover, ignore_errors=True)
+
+
+def remove_drafts(cache: Path) -> None:
+    """Clear away what killed runs left. No run may be writing."""
+    for draft in cache.glob("*/.*"):
+        shutil.rmtree(draft, ignore_errors=True)

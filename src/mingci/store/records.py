@@ -26,6 +26,8 @@ class StageRecord(msgspec.Struct):
     computed_shards: int = 0
     tables: list[TableRecord] = []
     error: str | None = None
+    claimed: list[str] = []
+    """The keys of its folders in the cache, noted before they are made."""
 
     @property
     def rows(self) -> int:

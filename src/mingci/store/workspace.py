@@ -56,6 +56,16 @@ class Workspace:
         return self.root / "manifests"
 
     @property
+    def run_lock(self) -> Path:
+        """Held for the whole of a run."""
+        return self.root / "run.lock"
+
+    @property
+    def prune_lock(self) -> Path:
+        """Held while a run claims folders of the cache, or `prune` takes unclaimed ones."""
+        return self.root / "prune.lock"
+
+    @property
     def queries(self) -> Path:
         return self.root / "queries"
 
