@@ -1,9 +1,8 @@
 """Noun concepts from measure words, after Wang Meng and Yu Shiwen (2014)."""
 
-from prefect import flow
-
 from mingci.concepts.inputs import Inputs
 from mingci.flows.corpus import CORPUS_STAGES, index_corpus
+from mingci.flows.workspace_flow import workspace_flow
 from mingci.report.page import publish, template_files
 from mingci.settings import Settings
 from mingci.store.records import RunRecord
@@ -25,7 +24,7 @@ STAGES = [
 ]
 
 
-@flow
+@workspace_flow
 def concepts(settings: Settings) -> RunRecord:
     given, method = Inputs.read(settings), settings.method
     with start_run("concepts", settings, STAGES) as run:

@@ -1,10 +1,9 @@
 """The metaphor paper's experiments."""
 
-from prefect import flow
-
 from mingci.evaluation.experiments import EXPERIMENTS, evaluation_inputs
 from mingci.flows.corpus import CORPUS_STAGES, index_corpus
 from mingci.flows.evidence import EVIDENCE_STAGES, gather_evidence
+from mingci.flows.workspace_flow import workspace_flow
 from mingci.report.page import publish, template_files
 from mingci.settings import Settings
 from mingci.store.records import RunRecord
@@ -21,7 +20,7 @@ STAGES = [
 ]
 
 
-@flow(name="mingci-evaluate")
+@workspace_flow
 def evaluate(settings: Settings) -> RunRecord:
     """Cross-validate the paper's classifiers and feature sets, and the full method."""
     with start_run("evaluate", settings, STAGES) as run:

@@ -1,9 +1,8 @@
 """Indexing a corpus, for `search` or into OpenSearch."""
 
-from prefect import flow
-
 from mingci.flows.corpus import CORPUS_STAGES, index_corpus
 from mingci.flows.evidence import secret
+from mingci.flows.workspace_flow import workspace_flow
 from mingci.search.choice import connection_of
 from mingci.search.opensearch import index_sentences
 from mingci.settings import Settings
@@ -11,7 +10,7 @@ from mingci.store.records import RunRecord
 from mingci.tasks.run import start_run
 
 
-@flow(name="mingci-index")
+@workspace_flow
 def index(settings: Settings) -> RunRecord:
     """Run the corpus stages alone, and send the sentences to OpenSearch if it is the backend."""
     with start_run("index", settings, CORPUS_STAGES) as run:

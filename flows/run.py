@@ -2,10 +2,9 @@
 
 from dataclasses import asdict
 
-from prefect import flow
-
 from mingci.flows.corpus import CORPUS_STAGES, index_corpus
 from mingci.flows.evidence import EVIDENCE_STAGES, gather_evidence
+from mingci.flows.workspace_flow import workspace_flow
 from mingci.metaphor.findings import Findings
 from mingci.metaphor.inputs import Inputs
 from mingci.report.page import publish
@@ -18,7 +17,7 @@ from mingci.tasks.run import start_run
 STAGES = [*CORPUS_STAGES, *EVIDENCE_STAGES, judging.model, judging.verdicts, report]
 
 
-@flow(name="mingci-run")
+@workspace_flow
 def run(settings: Settings) -> RunRecord:
     """Mine a corpus for noun phrases, and tell the metaphors from the rest."""
     with start_run("run", settings, STAGES) as run:

@@ -7,32 +7,31 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
-import msgspec
 from filelock import FileLock
-from joblib import cpu_count
-from joblib.externals.loky import get_reusable_executor
-from prefect import task
-from prefect.cache_policies import NO_CACHE
-from prefect.futures import as_completed
-from prefect.states import Completed, State
-from prefect.utilities.annotations import opaque
-from rich.console import Console
-from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeElapsedColumn
+from prefect.runtime import flow_run
 
+from mingci.errors import MingciError
 from mingci.settings import Settings
 from mingci.store.catalogue import write_catalogue
-from mingci.store.outputs import Output, find_outputs
-from mingci.store.records import RunRecord, StageRecord, TableRecord, save_record
+from mingci.store.locks import is_locked
+from mingci.store.outputs import Output, find_outputs, remove_drafts
+from mingci.store.records import RunRecord, StageRecord, TableRecord, manifest, save_record
 from mingci.store.workspace import Workspace
+from mingci.tasks import progress
+from mingci.tasks.artifacts import publish_artifacts
+from mingci.tasks.crashes import hold_lease, mark_crashed
+from mingci.tasks.shards import ShardRunner, shard_runner, show_cached
 from mingci.tasks.stage import Stage
 
 
 class Run:
     def __init__(
-        self, workspace: Workspace, settings: Settings, record: RunRecord, progress: Progress
+        self, workspace: Workspace, settings: Settings, record: RunRecord, runner: ShardRunner
     ) -> None:
         self.workspace, self.settings, self.record = workspace, settings, record
-        self._progress = progress
+        self._runner = runner
+        names = list(record.stages)
+        self._forced = names[names.index(settings.from_stage) :] if settings.from_stage else []
 
     def one(self, stage: Stage, **arguments: Any) -> Output:
         """A stage that makes a single table."""
@@ -45,79 +44,93 @@ class Run:
         """A stage with a task a shard. Each list in `shards` has one argument for each task."""
         rows = zip(*shards.values(), strict=True) if shards else [()]
         calls = [dict(zip(shards, row, strict=True)) | shared for row in rows]
-        folders = [self.workspace.cache / stage.name / stage.key(call) for call in calls]
-        missing = {f: c for f, c in zip(folders, calls, strict=True) if find_outputs(f) is None}
+        with self._recording(stage) as entry:
+            folders = [self.workspace.cache / stage.name / stage.key(call) for call in calls]
+            # Claimed before they are looked up, so that `prune` cannot take them from under us.
+            with FileLock(self.workspace.prune_lock):
+                entry.claimed = [*entry.claimed, *(folder.name for folder in folders)]
+                save_record(self.workspace, self.record)
+            entry.computed_shards = self._fill(stage, dict(zip(folders, calls, strict=True)))
+            outputs = [output for folder in folders for output in _sealed(folder)]
+            root = self.workspace.root
+            entry.tables = [
+                TableRecord(each.path.relative_to(root).as_posix(), each.key, each.rows)
+                for each in outputs
+            ]
+        return outputs
+
+    def is_forced(self, stage: Stage) -> bool:
+        """Whether `--from` names this stage or one before it."""
+        return stage.name in self._forced
+
+    def _fill(self, stage: Stage, shards: dict[Path, dict[str, Any]]) -> int:
+        """Compute the shards that the cache lacks, and count them."""
+        total = len(shards)
+        missing = {
+            f"{stage.name} {number}/{total}" if total > 1 else stage.name: (folder, arguments)
+            for number, (folder, arguments) in enumerate(shards.items(), 1)
+            if self.is_forced(stage) or find_outputs(folder) is None
+        }
+        if missing:
+            finishing = self._runner.compute(stage, missing)
+            progress.follow(stage.name, finishing, done=total - len(missing), total=total)
+        return len(missing)
+
+    @contextmanager
+    def _recording(self, stage: Stage) -> Iterator[StageRecord]:
         entry = self.record.stages[stage.name]
         started = time.perf_counter()
         try:
-            self._compute(stage, missing, len(calls))
-            outputs = [output for folder in folders for output in find_outputs(folder) or []]
-            entry.state = "computed" if missing else "cached"
-            entry.computed_shards = len(missing)
-            entry.tables = [
-                TableRecord(
-                    each.path.relative_to(self.workspace.root).as_posix(), each.key, each.rows
-                )
-                for each in outputs
-            ]
+            yield entry
+            entry.state = "computed" if entry.computed_shards else "cached"
         except BaseException as error:
-            entry.state, entry.error = "failed", str(error)
+            entry.state, entry.error = "failed", str(error) or type(error).__name__
+            if isinstance(error, OSError):
+                raise MingciError(
+                    f"The stage {stage.name} failed: {error}. Check the free space and the "
+                    "permissions, then run again; finished shards are kept."
+                ) from error
             raise
         finally:
             entry.seconds = round(time.perf_counter() - started, 2)
             save_record(self.workspace, self.record)
-        return outputs
-
-    def _compute(self, stage: Stage, missing: dict[Path, dict[str, Any]], total: int) -> None:
-        bar = self._progress.add_task(stage.name, total=total, completed=total - len(missing))
-        if not missing:
-            _cached.with_options(name=stage.name)(return_state=True)
-        is_remote = any(
-            getattr(v, "is_remote", False) for c in missing.values() for v in c.values()
-        )
-        workers = (
-            1
-            if stage.is_light or is_remote or len(missing) == 1
-            else self.settings.workers or cpu_count()
-        )
-        submit = _shard.with_options(name=stage.name).submit
-        futures = [submit(opaque((stage, *call)), workers) for call in missing.items()]
-        for future in as_completed(futures):
-            future.result()
-            self._progress.advance(bar)
+        if entry.state == "cached":
+            show_cached(stage, entry.rows)
+        progress.show_finished(stage.name, entry)
 
 
 @contextmanager
 def start_run(flow: str, settings: Settings, stages: Sequence[Stage]) -> Iterator[Run]:
     """Runs on one workspace take turns. Readers see the new results only once they are whole."""
+    names = [stage.name for stage in stages]
+    if settings.from_stage not in (None, *names):
+        raise MingciError(f"No stage {settings.from_stage}; give --from one of {', '.join(names)}.")
     workspace = Workspace.create(settings.workspace)
-    columns = ("{task.description}", BarColumn(), MofNCompleteColumn(), TimeElapsedColumn())
-    with (
-        FileLock(workspace.root / "run.lock"),
-        Progress(*columns, console=Console(stderr=True), redirect_stdout=False) as progress,
-    ):
+    hold_lease(workspace, flow_run.id)
+    mark_crashed(workspace)
+    if is_locked(workspace.run_lock):
+        progress.say("Waiting for another run on this workspace to end.")
+    with FileLock(workspace.run_lock), shard_runner(settings) as runner:
+        remove_drafts(workspace.cache)
         record = RunRecord(
             id=f"{datetime.now(UTC):%Y%m%dT%H%M%S.%f}-{flow}",
             flow=flow,
-            settings=msgspec.to_builtins(settings, enc_hook=str),
-            stages={stage.name: StageRecord() for stage in stages},
+            settings=settings.as_data(),
+            stages={name: StageRecord() for name in names},
         )
         save_record(workspace, record)
-        yield Run(workspace, settings, record, progress)
+        yield Run(workspace, settings, record, runner)
+        try:
+            previous = manifest(workspace, flow)
+        except MingciError:
+            previous = None
         record.is_complete = True
         save_record(workspace, record)
         write_catalogue(workspace)
+        publish_artifacts(workspace, record, previous)
 
 
-@task(cache_policy=NO_CACHE)
-def _shard(call: tuple[Stage, Path, dict[str, Any]], workers: int) -> None:
-    stage, folder, arguments = call
-    if workers == 1:
-        stage.compute(folder, arguments)
-    else:
-        get_reusable_executor(workers).submit(stage.compute, folder, arguments).result()
-
-
-@task(cache_policy=NO_CACHE)
-def _cached() -> State[None]:
-    return Completed(name="Cached")
+def _sealed(folder: Path) -> list[Output]:
+    if (outputs := find_outputs(folder)) is None:
+        raise MingciError(f"{folder} vanished during the run; run again.")
+    return outputs

@@ -1,0 +1,93 @@
+"""A workspace's Prefect server, as a process: `python -m mingci.flows.server_process [PORT]`.
+
+It prints its address at once, and clients queue on the socket while Prefect loads. It stops when
+its stdin closes, so it never outlives the process that started it. Without a port it only records
+runs; with one it also has the UI and the scheduler.
+"""
+
+import asyncio
+import gc
+import os
+import socket
+import sqlite3
+import sys
+from contextlib import closing
+from pathlib import Path
+from threading import Thread
+
+from filelock import FileLock
+
+from mingci.atomic import replacing
+from mingci.flows import NO_TELEMETRY
+
+_SCHEMA = Path(__file__).with_name("prefect.sql")
+_SERVICE = "PREFECT_SERVER_SERVICES_"
+_SETTINGS = {
+    "PREFECT_SERVER_DATABASE_MIGRATE_ON_START": "false",
+    "PREFECT_SERVER_DATABASE_TIMEOUT": "60",
+    "PREFECT_SERVER_UI_API_URL": "/api",
+    "PREFECT_SERVER_UI_SHOW_PROMOTIONAL_CONTENT": "false",
+    # Written one by one, task records fall behind, and those still queued at exit are lost.
+    f"{_SERVICE}TASK_RUN_RECORDER_BATCH_SIZE": "1000",
+    f"{_SERVICE}TASK_RUN_RECORDER_FLUSH_INTERVAL": "1",
+    f"{_SERVICE}EVENT_PERSISTER_BATCH_SIZE": "1000",
+    f"{_SERVICE}EVENT_PERSISTER_FLUSH_INTERVAL": "1",
+}
+_RECORDING_ONLY = {
+    "PREFECT_SERVER_REGISTER_BLOCKS_ON_START": "false",
+    f"{_SERVICE}TRIGGERS_ENABLED": "false",
+}
+
+
+def main(port: int | None) -> None:
+    """The current folder is Prefect's home."""
+    listener = socket.create_server(("127.0.0.1", port or 0))
+    address = f"http://127.0.0.1:{listener.getsockname()[1]}"
+    print(address, flush=True)
+    home = Path.cwd()
+    os.environ.pop("PREFECT_PROFILE", None)
+    os.environ.update(NO_TELEMETRY | _SETTINGS | (_RECORDING_ONLY if port is None else {}))
+    os.environ["PREFECT_HOME"] = str(home)
+    os.environ["PREFECT_PROFILES_PATH"] = str(home / "profiles.toml")
+    os.environ["PREFECT_SERVER_UI_STATIC_DIRECTORY"] = str(home / "ui")
+    # By default any web page could call the API, and so start processes on this machine.
+    os.environ["PREFECT_SERVER_CORS_ALLOWED_ORIGINS"] = address
+    asyncio.run(_serve(listener, home, is_recording_only=port is None))
+
+
+def seed_database(path: Path) -> None:
+    """Replaying Prefect's migrations takes seconds, so start from their result."""
+    with replacing(path) as draft, closing(sqlite3.connect(draft)) as database:
+        database.executescript(_SCHEMA.read_text("ascii"))
+
+
+async def _serve(listener: socket.socket, home: Path, *, is_recording_only: bool) -> None:
+    # Loading makes many objects and little garbage.
+    gc.disable()
+    import uvicorn
+    from prefect.server.api.server import create_app
+    from prefect.server.database import provide_database_interface
+
+    with FileLock(home / "migration.lock"):
+        if not (database := home / "prefect.db").exists():
+            for stale in home.glob("prefect.db-*"):
+                stale.unlink()
+            seed_database(database)
+        await provide_database_interface().create_db()
+    app = create_app(ephemeral=is_recording_only)
+    gc.freeze()
+    gc.enable()
+    server = uvicorn.Server(uvicorn.Config(app, log_level="warning", timeout_graceful_shutdown=5))
+
+    def stop_with_parent() -> None:
+        os.read(sys.stdin.fileno(), 1)
+        server.should_exit = True
+
+    Thread(target=stop_with_parent, daemon=True).start()
+    await server.serve([listener])
+    # Everything is written, and tearing the interpreter down would keep the run waiting.
+    os._exit(0)
+
+
+if __name__ == "__main__":
+    main(int(sys.argv[1]) if sys.argv[1:] else None)

@@ -1,0 +1,36 @@
+"""What our flows add to Prefect's: settings from `mingci.toml`, and a server to record them."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+from prefect import Flow, get_client
+
+from mingci.flows.server import connected
+from mingci.settings import Settings, load_settings
+from mingci.store.records import RunRecord
+from mingci.store.workspace import Workspace
+
+
+class WorkspaceFlow(Flow[..., RunRecord]):
+    def __call__(self, settings: Settings | None = None, **options: Any) -> Any:  # type: ignore[override]
+        settings = settings or load_settings()
+        with connected(Workspace.create(settings.workspace)):
+            return self.call_connected(settings, **options)
+
+    def call_connected(self, settings: Settings, **options: Any) -> Any:
+        with get_client(sync_client=True) as client:
+            if fault := client.api_healthcheck():
+                raise fault
+        settings = replace(settings, workspace=settings.workspace.resolve())
+        return super().__call__(settings, **options)
+
+    def validate_parameters(self, parameters: dict[str, Any]) -> dict[str, Any]:
+        """What a deployment leaves out comes from `mingci.toml` and the environment."""
+        given = parameters.get("settings", {})
+        return {"settings": given if isinstance(given, Settings) else load_settings(**given)}
+
+
+def workspace_flow(function: Callable[[Settings], RunRecord]) -> WorkspaceFlow:
+    # Results live in the workspace; Prefect need not keep a pickle of the record.
+    return WorkspaceFlow(function, name=f"mingci-{function.__name__}", persist_result=False)

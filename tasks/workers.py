@@ -1,0 +1,63 @@
+"""Worker processes on this machine. They import this module, so it does not import Prefect."""
+
+import os
+import signal
+import time
+from collections.abc import Callable
+from concurrent.futures import BrokenExecutor
+from queue import LifoQueue
+from threading import Thread
+
+import psutil
+from joblib import cpu_count
+from joblib.externals.loky import ProcessPoolExecutor
+
+from mingci.errors import MingciError
+
+_BYTES_PER_WORKER = 1 << 30
+
+
+def default_worker_count() -> int:
+    """A worker a core, as far as the free memory goes."""
+    return max(1, min(int(cpu_count()), psutil.virtual_memory().available // _BYTES_PER_WORKER))
+
+
+class Workers:
+    """Each starts only when all the earlier ones are busy, so a small job pays for few."""
+
+    def __init__(self, count: int) -> None:
+        self._started: list[ProcessPoolExecutor] = []
+        self._idle: LifoQueue[ProcessPoolExecutor | None] = LifoQueue()
+        for _ in range(count):
+            self._idle.put(None)
+
+    def call(self, work: Callable[[], int]) -> int:
+        if (worker := self._idle.get()) is None:
+            worker = ProcessPoolExecutor(1, initializer=_follow, initargs=(os.getpid(),))
+            self._started.append(worker)
+        try:
+            result: int = worker.submit(work).result()
+            return result
+        except BrokenExecutor:
+            raise MingciError(
+                "A worker process died, most likely for want of memory; run again with fewer "
+                "--workers."
+            ) from None
+        finally:
+            self._idle.put(worker)
+
+    def kill(self) -> None:
+        for worker in self._started:
+            worker.shutdown(kill_workers=True)
+
+
+def _follow(parent: int) -> None:
+    """Leave Ctrl-C to the parent, and die with it even if it is killed."""
+
+    def watch() -> None:
+        while os.getppid() == parent:
+            time.sleep(0.2)
+        os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    Thread(target=watch, daemon=True).start()
