@@ -19,9 +19,7 @@ class WorkspaceFlow(Flow[..., RunRecord]):
             return self.call_connected(settings, **options)
 
     def call_connected(self, settings: Settings, **options: Any) -> Any:
-        with get_client(sync_client=True) as client:
-            if fault := client.api_healthcheck():
-                raise fault
+        check_server()
         settings = replace(settings, workspace=settings.workspace.resolve())
         return super().__call__(settings, **options)
 
@@ -34,3 +32,10 @@ class WorkspaceFlow(Flow[..., RunRecord]):
 def workspace_flow(function: Callable[[Settings], RunRecord]) -> WorkspaceFlow:
     # Results live in the workspace; Prefect need not keep a pickle of the record.
     return WorkspaceFlow(function, name=f"mingci-{function.__name__}", persist_result=False)
+
+
+def check_server() -> None:
+    """Wait for a server that is loading, and fail on one that is not there."""
+    with get_client(sync_client=True) as client:
+        if fault := client.api_healthcheck():
+            raise fault

@@ -18,6 +18,8 @@ if TYPE_CHECKING:
     from mingci.api.flows import run as run
     from mingci.api.measure import measure as measure
     from mingci.api.measure import noun_concepts as noun_concepts
+    from mingci.api.operations import prune as prune
+    from mingci.api.operations import serve as serve
     from mingci.api.report import write_report as write_report
     from mingci.api.review import agreement as agreement
     from mingci.api.review import disagreements as disagreements
@@ -48,9 +50,11 @@ _MODULES = {
     "index": "flows",
     "measure": "measure",
     "noun_concepts": "measure",
+    "prune": "operations",
     "results": "export",
     "review": "review",
     "run": "flows",
+    "serve": "operations",
     "sources": "sources",
     "sql": "workspace",
     "status": "workspace",

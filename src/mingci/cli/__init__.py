@@ -6,7 +6,7 @@ from importlib.abc import MetaPathFinder
 
 import typer
 
-from mingci.cli import concepts, evidence, flows, lookups
+from mingci.cli import concepts, evidence, flows, lookups, operations
 from mingci.errors import MingciError
 
 app = typer.Typer(
@@ -16,7 +16,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for group in (flows, concepts, lookups, evidence):
+for group in (flows, concepts, lookups, evidence, operations):
     app.add_typer(group.app)
 
 

@@ -61,6 +61,8 @@ def _views(workspace: Workspace) -> Iterator[str]:
                 f"SELECT p.phrase, p.source_word, t.* FROM ({select}) t "
                 f"JOIN ({selects['phrases']}) p USING (shard, phrase_id)"
             )
+        if stage == "snippets" and "sentences" in selects:
+            select = _with_text(select, selects["sentences"])
         if stage == "verdicts" and workspace.corrections.exists():
             select = _corrected(select, workspace.corrections)
         yield f'CREATE VIEW "{stage}" AS {select}'
@@ -76,6 +78,14 @@ def _select(stage: str, outputs: Sequence[Output]) -> str:
     if stage in _ROW_NAMES:
         columns.append(f"file_row_number AS {_ROW_NAMES[stage]}")
     return f"SELECT {', '.join(columns)} FROM {_scan([output.path for output in outputs])}"
+
+
+def _with_text(snippets: str, sentences: str) -> str:
+    """A snippet of the corpus is stored as a reference to its sentence."""
+    return (
+        f"SELECT t.* REPLACE (coalesce(t.text, s.text) AS text) FROM ({snippets}) t "
+        f"LEFT JOIN ({sentences}) s ON t.corpus_shard = s.shard AND t.sentence = s.sentence"
+    )
 
 
 def _corrected(verdicts: str, corrections: Path) -> str:
