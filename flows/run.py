@@ -5,16 +5,16 @@ from dataclasses import asdict
 from mingci.flows.corpus import CORPUS_STAGES, index_corpus
 from mingci.flows.evidence import EVIDENCE_STAGES, gather_evidence
 from mingci.flows.workspace_flow import workspace_flow
+from mingci.flows.judging import JUDGING_STAGES, judge_phrases
 from mingci.metaphor.findings import Findings
 from mingci.metaphor.inputs import Inputs
 from mingci.report.page import publish
 from mingci.settings import Settings
 from mingci.store.records import RunRecord
-from mingci.tasks import judging
 from mingci.tasks.report import report, shown_beside
 from mingci.tasks.run import start_run
 
-STAGES = [*CORPUS_STAGES, *EVIDENCE_STAGES, judging.model, judging.verdicts, report]
+STAGES = [*CORPUS_STAGES, *EVIDENCE_STAGES, *JUDGING_STAGES, report]
 
 
 @workspace_flow
@@ -25,15 +25,7 @@ def run(settings: Settings) -> RunRecord:
         inputs = Inputs.read(settings).with_discovered(corpus, settings.discover)
         run.record.inputs["recipe"] = asdict(inputs.recipe)
         evidence = gather_evidence(run, corpus, inputs)
-        model = run.one(
-            judging.model,
-            evidence=evidence,
-            labels=inputs.labels,
-            method=settings.method,
-            extends_starter=inputs.extends_starter,
-            seed=settings.seed,
-        )
-        run.each(judging.verdicts, {"evidence": evidence}, model=model)
+        judge_phrases(run, evidence, inputs)
         findings = Findings(run.workspace, run.record)
         page = run.one(report, findings=findings, shown=shown_beside(findings))
         publish(page, run.workspace.report)

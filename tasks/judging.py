@@ -8,7 +8,7 @@ import pyarrow as pa
 from mingci.metaphor.models import MODEL_FILE, load_model, save_model
 from mingci.metaphor.saved import SavedEvidence, labelled_evidence
 from mingci.metaphor.training import extend_starter, train_model
-from mingci.metaphor.verdicts import VERDICTS, written_source_words
+from mingci.metaphor.verdicts import VERDICTS, verdict_table
 from mingci.settings import Method
 from mingci.store.outputs import Output
 from mingci.tasks.stage import stage
@@ -42,7 +42,4 @@ def verdicts(evidence: SavedEvidence, model: Output) -> pa.Table:
     everything = evidence.read()
     reported = everything.take(np.flatnonzero(everything.table["is_reported"]))
     judged = load_model(model.folder / MODEL_FILE).judge(reported, among=everything)
-    table = reported.table
-    facts = table.select(["occurrences", "hits", "phrase", "source_word"])
-    columns = [table["written"], written_source_words(table), *judged.columns, *facts.columns]
-    return pa.table(columns, schema=VERDICTS)
+    return verdict_table(reported.table, judged)

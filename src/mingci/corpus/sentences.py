@@ -137,4 +137,5 @@ def _fills_width(lengths: Ints, document: Ints) -> Flags:
     width = by_length[offsets(np.bincount(document))[document] + lines * 9 // 10]
     is_full = (lengths >= 0.85 * width) & (lengths <= width + 2)
     is_usual = np.bincount(document, is_full)[document] >= 0.4 * lines
-    return is_full & is_usual & (width >= _WRAP_WIDTHS.start) & (width < _WRAP_WIDTHS.stop)
+    is_page_wide: Flags = (width >= _WRAP_WIDTHS.start) & (width < _WRAP_WIDTHS.stop)
+    return is_page_wide & is_full & is_usual

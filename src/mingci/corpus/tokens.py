@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import lru_cache
+from typing import cast
 
 import numpy as np
 import pyarrow as pa
@@ -47,6 +48,9 @@ def tag_words(words: Sequence[str], *, user_words: Sequence[str] = ()) -> list[s
 
 @lru_cache(maxsize=1)
 def _segmenter(user_words: tuple[str, ...]) -> rjieba.Jieba:
+    if not user_words:
+        # The module has the same methods, and has loaded its dictionary already.
+        return cast(rjieba.Jieba, rjieba)
     segmenter = rjieba.Jieba()
     for word in characters.normalise(user_words):
         segmenter.add_word(word, _USER_WORD_FREQUENCY, "n")

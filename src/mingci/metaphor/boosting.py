@@ -10,6 +10,7 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import Tags
 from sklearn.utils.class_weight import compute_sample_weight
 from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.sparsefuncs import mean_variance_axis
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from mingci.arrays import Floats
@@ -82,7 +83,7 @@ class BoostedSVC(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         if len(self.classes_) > 2:
             raise ValueError("Only binary classification is supported.")
         rows, signs = _as_array(rows), (2 * target - 1).astype(np.float32)
-        variance = (rows * rows).mean(axis=0).sum() - (rows.mean(axis=0) ** 2).sum()
+        variance = (mean_variance_axis(rows, 0)[1] if sparse.issparse(rows) else rows.var(0)).sum()
         gamma = self.gamma or 1 / max(float(variance), 1e-6)
         order = np.random.default_rng(self.random_state).permutation(len(signs))
         support = rows[np.sort(order[: self.n_support])]

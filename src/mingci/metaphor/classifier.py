@@ -14,7 +14,7 @@ from mingci.metaphor.full import FullModel
 from mingci.metaphor.models import MODEL_FILE, Model, load_model, starter_model
 from mingci.metaphor.parsing import parse
 from mingci.metaphor.phrases import rows_of
-from mingci.metaphor.verdicts import JUDGEMENTS, apply_corrections
+from mingci.metaphor.verdicts import JUDGEMENTS, apply_corrections, keys_of
 from mingci.store.corrections import read_corrections
 from mingci.store.outputs import read_all
 from mingci.store.records import RunRecord, manifest
@@ -67,8 +67,7 @@ class Classifier:
         is_new = np.ones(len(asked), bool)
         if self.run:
             known = read_all(self.run.outputs(self.workspace, "verdicts"))
-            keys = {"phrase": known["normalised"], "source_word": known["normalised_source_word"]}
-            found = rows_of(asked, pa.table(keys))
+            found = rows_of(asked, keys_of(known))
             is_new = pc.or_(found.is_null(), pc.not_equal(asked["sentence"], "")).to_numpy()
             yield (
                 np.flatnonzero(~is_new),

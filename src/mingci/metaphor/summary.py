@@ -6,6 +6,7 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from mingci.lexicon import load_lexicon
 from mingci.metaphor.verdicts import LABELS, apply_corrections
 from mingci.store.corrections import read_corrections
 from mingci.store.outputs import read_all
@@ -29,7 +30,11 @@ def summarise(run: RunRecord) -> str:
     verdicts = current_verdicts(workspace, run)
     counts = Counter(verdicts["label"].to_pylist())
     metaphors = verdicts.filter(pc.equal(verdicts["label"], "metaphor"))
-    order = [(name, "descending") for name in ("is_certain", "hits", "score", "phrase")]
+    # Those of a concrete source word are the most vivid.
+    lexicon = load_lexicon()
+    heads = lexicon.find(metaphors["normalised_source_word"].to_pylist())
+    metaphors = metaphors.append_column("is_vivid", [lexicon.are_concrete(heads)])
+    order = [(name, "descending") for name in ("is_vivid", "is_certain", "hits", "phrase")]
     finds = metaphors.sort_by(order).group_by("source_word", use_threads=False)
     examples = finds.aggregate([("phrase", "first")])["phrase_first"][:_EXAMPLES].to_pylist()
     lines = [

@@ -33,6 +33,10 @@ class BoostedMachines(msgspec.Struct):
 
 
 def gaussian_kernel(rows: Matrix, support: Matrix, gamma: float) -> Floats:
+    if isinstance(support, np.ndarray):
+        # Far from the origin, single precision would lose the distances in the squares below.
+        centre = support.mean(axis=0)
+        rows, support = rows - centre, support - centre
     products = rows @ support.T
     kernel: Floats = products if isinstance(products, np.ndarray) else products.toarray()
     kernel *= 2

@@ -53,3 +53,16 @@ def written_source_words(phrases: pa.Table) -> list[str]:
         written[at : at + len(head)] if (at := phrase.rfind(head)) >= 0 else head
         for phrase, head, written in zip(*columns, strict=True)
     ]
+
+
+def verdict_table(phrases: pa.Table, judged: pa.Table) -> pa.Table:
+    """VERDICTS from the phrases' evidence and their JUDGEMENTS."""
+    facts = phrases.select(["occurrences", "hits", "phrase", "source_word"])
+    columns = [phrases["written"], written_source_words(phrases), *judged.columns, *facts.columns]
+    return pa.table(columns, schema=VERDICTS)
+
+
+def keys_of(verdicts: pa.Table) -> pa.Table:
+    """The normalised `phrase` and `source_word` of VERDICTS."""
+    keys = verdicts.select(["normalised", "normalised_source_word"])
+    return keys.rename_columns(["phrase", "source_word"])
