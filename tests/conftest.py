@@ -34,6 +34,7 @@ def prefect_server(prefect_home):
             yield url
 
 
+_BRIDGES = "木头 石头 钢铁 公路 城市 山区 水泥 大型 古代 现代 农村 新建"
 ARTICLES = {
     "晨报/a.jsonl": [
         {"id": "001", "date": "2024-03-01", "outlet": "晨报", "text": "毕业生加入就业大军。" * 2},
@@ -49,9 +50,7 @@ ARTICLES = {
         {
             "text": "".join(
                 f"{word}桥梁的结构由工程师测量，施工图纸{number}号。"
-                for number, word in enumerate(
-                    "木头 石头 钢铁 公路 城市 山区 水泥 大型 古代 现代 农村 新建".split()
-                )
+                for number, word in enumerate(_BRIDGES.split())
             )
         },
     ],
