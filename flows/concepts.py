@@ -61,4 +61,5 @@ def concepts(settings: Settings) -> RunRecord:
         )
         publish(page, run.workspace.root / "concepts.html")
         run.record.skipped |= given.skipped
+        run.record.inputs = {"measure_entries": given.entries}
     return run.record

@@ -8,14 +8,12 @@ import pyarrow as pa
 from mingci.api.frames import Tabular
 from mingci.api.workspace import Folder, open_workspace
 from mingci.concepts.dictionary import load_dictionary, packaged_dictionary
-from mingci.concepts.inputs import read_entries
 from mingci.concepts.pairs import find_pairs, gather_pairs
 from mingci.concepts.profiles import profile
 from mingci.corpus.characters import normalise
 from mingci.errors import MingciError
 from mingci.search.saved import SavedCorpus
-from mingci.settings import load_settings
-from mingci.store.records import manifest, manifests, no_run_yet
+from mingci.store.records import RunRecord, manifest, no_run_yet
 from mingci.store.workspace import Workspace
 
 logger = logging.getLogger(__name__)
@@ -30,13 +28,11 @@ def measure(word: str, *, limit: int = 20, examples: int = 1, workspace: Folder 
         raise MingciError("The word is empty; give a noun or a measure word, such as 鱼 or 条.")
     if limit < 1 or not 0 <= examples <= MAX_EXAMPLES:
         raise MingciError(f"Give a --limit of 1 or more, and --examples from 0 to {MAX_EXAMPLES}.")
-    opened, settings = open_workspace(workspace), load_settings()
-    if not (records := manifests(opened)):
-        raise no_run_yet(opened, "concepts")
-    saved = SavedCorpus.of_run(opened, records[-1])
+    opened = open_workspace(workspace)
+    saved, record = SavedCorpus.latest(opened), manifest(opened, "concepts")
     corpus = saved.open()
-    pairs = gather_pairs(_pairs_by_shard(opened, saved), corpus.shards)
-    dictionary = load_dictionary(settings.method, read_entries(settings))
+    pairs = gather_pairs(_pairs_by_shard(opened, saved, record), corpus.shards)
+    dictionary = load_dictionary("full", record.inputs["measure_entries"] if record else ())
     [plain] = normalise([word.strip()])
     rows = profile(plain, pairs, corpus, dictionary, limit=limit, examples=examples)
     if not len(rows):
@@ -54,10 +50,12 @@ def noun_concepts(*, workspace: Folder = None) -> pa.Table:
     return nouns.add_column(2, "concept", tree["name"].take(nouns["cluster"]))
 
 
-def _pairs_by_shard(workspace: Workspace, corpus: SavedCorpus) -> Iterator[pa.Table]:
+def _pairs_by_shard(
+    workspace: Workspace, corpus: SavedCorpus, record: RunRecord | None
+) -> Iterator[pa.Table]:
     """Those that `concepts` saved. A shard that it has not seen is searched now."""
     saved = {}
-    if record := manifest(workspace, "concepts"):
+    if record:
         shards, pairs = (record.outputs(workspace, name) for name in ("index", "measure_pairs"))
         saved = {shard.key: table for shard, table in zip(shards, pairs, strict=True)}
     for output, shard in zip(corpus.index, corpus.open().shards, strict=True):

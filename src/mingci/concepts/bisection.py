@@ -14,7 +14,11 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from mingci.arrays import Flags, Floats, Ints
 
 _TOLERANCE = 1e-5
-_REFINING_PASSES = 100
+_WORTHWHILE = 1e-3
+_FEW_ROWS = 1000
+_ROUNDS = 5
+_EFFORT = 1_000_000
+"""Rows × clusters × rounds. With many clusters, a second round gains little."""
 
 
 class RepeatedBisection(ClusterMixin, BaseEstimator):  # type: ignore[misc]
@@ -24,7 +28,7 @@ class RepeatedBisection(ClusterMixin, BaseEstimator):  # type: ignore[misc]
     the split with the largest gain is made. A row of zeros gets the label -1.
 
     With `refine=None` that is all, as in CLUTO's `rb`. "rows" then moves rows between all clusters,
-    as its `rbr` does, and "clusters" also splits some clusters while joining others.
+    as its `rbr` does, and "clusters" also makes too many clusters and joins the closest.
     """
 
     def __init__(
@@ -54,12 +58,13 @@ class RepeatedBisection(ClusterMixin, BaseEstimator):  # type: ignore[misc]
             )
         rows = rows if is_placed.all() else rows[is_placed]
         random = np.random.default_rng(check_random_state(self.random_state).randint(2**31))
-        labels = self._split_repeatedly(rows, random)
-        if self.refine:
-            labels = _refine(rows, labels)
+        labels: Ints = np.zeros(len(rows), np.int64)
         if self.refine == "clusters":
             labels = self._regroup(rows, labels, random)
-        self.labels_ = np.full(len(is_placed), -1)
+        else:
+            labels = self._split(rows, labels, self.n_clusters, random)
+            labels = _refine(rows, labels, self.max_passes if self.refine else 0)
+        self.labels_ = np.full(is_placed.size, -1)
         self.labels_[is_placed] = labels
         sums = cluster_sums(rows, labels)
         self.cluster_centers_ = normalize(sums)
@@ -81,11 +86,14 @@ class RepeatedBisection(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         rows: Floats = normalize(checked.toarray() if sparse.issparse(checked) else checked)
         return rows
 
-    def _split_repeatedly(self, rows: Floats, random: np.random.Generator) -> Ints:
-        labels = np.zeros(len(rows), np.int64)
+    def _split(self, rows: Floats, labels: Ints, count: int, random: np.random.Generator) -> Ints:
+        """Bisect clusters until there are `count`."""
+        labels = labels.copy()
         splits: list[tuple[float, int, Ints, Flags]] = []
-        unexamined = [np.arange(len(rows))]
-        for label in range(1, self.n_clusters):
+        unexamined: list[Ints] = [
+            np.flatnonzero(labels == label) for label in range(labels.max() + 1)
+        ]
+        for label in range(len(unexamined), count):
             for members in unexamined:
                 if len(members) > 1:
                     gain, side = _bisect(rows[members], self.n_init, self.max_passes, random)
@@ -96,34 +104,24 @@ class RepeatedBisection(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         return labels
 
     def _regroup(self, rows: Floats, labels: Ints, random: np.random.Generator) -> Ints:
-        """Undo early mistakes, which single moves cannot: split clusters and join others."""
-        for _ in range(self.max_passes):
-            count = self.n_clusters
-            trial = labels.copy()
-            splits = []
-            for label in range(count):
-                members = np.flatnonzero(labels == label)
-                if len(members) > 1:
-                    gain, side = _bisect(rows[members], self.n_init, self.max_passes, random)
-                    splits.append((gain, members[side]))
-            splits.sort(key=lambda s: -s[0])
-            for _, members in splits[: max(3, count // 6)]:
-                trial[members] = count
-                count += 1
-            trial = _refine(rows, trial)
-            for kept, gone, _ in merges(cluster_sums(rows, trial))[: count - self.n_clusters]:
+        """Split too far and join again, which mends early splits as single moves cannot."""
+        spare = min(self.n_clusters // 2 + 1, len(rows) - self.n_clusters)
+        best = -np.inf
+        for _ in range(np.clip(_EFFORT // (len(rows) * self.n_clusters), 1, _ROUNDS)):
+            trial = self._split(rows, labels, self.n_clusters + spare, random)
+            trial = _refine(rows, trial, self.max_passes)
+            for kept, gone, _loss in merges(cluster_sums(rows, trial))[:spare]:
                 trial[trial == gone] = kept
-            trial = _refine(rows, np.unique(trial, return_inverse=True)[1])
-            if criterion(rows, trial) <= criterion(rows, labels) + _TOLERANCE:
+            trial = _refine(rows, np.unique(trial, return_inverse=True)[1], self.max_passes)
+            if (value := criterion(rows, trial)) <= best:
                 break
-            labels = trial
+            best, labels = value, trial
         return labels
 
 
 def cluster_sums(rows: Floats, labels: Ints) -> Floats:
     """A row for each label from 0 to the highest."""
-    ones = np.ones(len(labels), rows.dtype)
-    sums: Floats = sparse.csr_array((ones, (labels, np.arange(len(labels))))) @ rows
+    sums: Floats = _members(labels, labels.max() + 1) @ rows
     return sums
 
 
@@ -166,7 +164,7 @@ def _bisect(
     whose single move would raise I2.
     """
     total = rows.sum(axis=0)
-    with_total = rows @ total
+    with_total, whole = rows @ total, float(np.linalg.norm(total))
     first = random.integers(len(rows), size=starts)
     second = (first + random.integers(1, len(rows), size=starts)) % len(rows)
     sides = (rows[first] - rows[second]) @ rows.T > 0
@@ -187,41 +185,61 @@ def _bisect(
         gains = _growth(near, 1 + signs * with_near)
         gains += _growth(far, 1 - signs * (with_total - with_near))
         moves = gains > _TOLERANCE
-        sides = (sides ^ moves)[moves.any(axis=1)]
+        # A start is given up once it could not pass the best, even at twice its present pace.
+        reach = values + 2 * remaining * (gains * moves).sum(axis=1)
+        sides = (sides ^ moves)[reach > best + _WORTHWHILE * (best - whole)]
         if not len(sides):
             break
-    return best - float(np.linalg.norm(total)), best_side
+    return best - whole, best_side
 
 
-def _refine(rows: Floats, labels: Ints) -> Ints:
-    """Move rows between all clusters, for as long as that raises I2."""
-    sums = cluster_sums(rows, labels)
-    products = sums @ rows.T
-    everyone = np.arange(len(rows))
-    lengths = _lengths(sums)
-    joining = _growth(lengths[:, None], 1 + 2 * products).T.copy()
-    for _ in range(_REFINING_PASSES):
-        leaving = _growth(lengths[labels], 1 - 2 * products[labels, everyone])
-        joining[everyone, labels] = -np.inf
-        targets = joining.argmax(axis=1)
-        gains = leaving + joining[everyone, targets]
-        movers = np.argsort(-gains, kind="stable")[: np.count_nonzero(gains > _TOLERANCE)]
-        # Moves that each gain may lose together. The best one alone never does.
-        while len(movers):
-            trial = labels.copy()
-            trial[movers] = targets[movers]
-            if np.bincount(trial, minlength=len(sums)).all():
-                sums = cluster_sums(rows, trial)
-                if _lengths(sums).sum(dtype=np.float64) > lengths.sum(dtype=np.float64):
-                    break
-            movers = movers[: len(movers) // 2]
-        else:
+def _refine(rows: Floats, labels: Ints, passes: int) -> Ints:
+    """Move rows between all clusters. After each pass, only the near misses are tried again."""
+    labels = labels.copy()
+    sums = cluster_sums(rows, labels).astype(np.float64)
+    for _ in range(passes):
+        before = _lengths(sums).sum()
+        gains = _move(rows, np.arange(len(rows)), labels, sums)
+        unsettled = np.argsort(-gains, kind="stable")[: max(len(rows) // 8, _FEW_ROWS)]
+        few = rows[unsettled]
+        for _ in range(passes):
+            if _move(few, unsettled, labels, sums).max() <= _TOLERANCE:
+                break
+        if _lengths(sums).sum() < before * (1 + _WORTHWHILE):
             break
-        changed = np.union1d(labels[movers], targets[movers])
-        labels, lengths = trial, _lengths(sums)
-        products[changed] = sums[changed] @ rows.T
-        joining[:, changed] = _growth(lengths[changed, None], 1 + 2 * products[changed]).T
     return labels
+
+
+def _move(rows: Floats, places: Ints, labels: Ints, sums: Floats) -> Floats:
+    """Move rows to their best clusters, changing `labels` and `sums`. Returns what each offered."""
+    everyone, sources = np.arange(len(rows)), labels[places]
+    lengths = _lengths(sums).astype(np.float32)
+    changes = rows @ (2 * sums.T).astype(np.float32)
+    leaving = _growth(lengths[sources], 1 - changes[everyone, sources])
+    changes += lengths**2 + 1
+    joining = np.sqrt(np.abs(changes, out=changes), out=changes)
+    joining -= lengths
+    joining[everyone, sources] = -np.inf
+    targets = joining.argmax(axis=1)
+    gains: Floats = leaving + joining[everyone, targets]
+    movers = np.flatnonzero(gains > _TOLERANCE)
+    movers = movers[np.argsort(-gains[movers], kind="stable")]
+    sizes = np.bincount(labels, minlength=len(sums))
+    # Moves that each gain may lose together, or empty a cluster. The best one alone never does.
+    while len(movers):
+        joins, leaves = (_members(each[movers], len(sums)) for each in (targets, sources))
+        trial = sums + (joins - leaves) @ rows[movers]
+        if (sizes > leaves.sum(axis=1)).all() and _lengths(trial).sum() > _lengths(sums).sum():
+            labels[places[movers]], sums[:] = targets[movers], trial
+            break
+        movers = movers[: len(movers) // 2]
+    return gains
+
+
+def _members(labels: Ints, clusters: int) -> sparse.csc_array:
+    """A row a cluster, with a 1 for each of its members."""
+    ones, columns = np.ones(len(labels), np.float32), np.arange(len(labels) + 1)
+    return sparse.csc_array((ones, labels, columns), shape=(clusters, len(labels)))
 
 
 def _growth(lengths: Floats, change: Floats) -> Floats:

@@ -19,6 +19,7 @@ _WINDOW = 8
 _NEAR = 2
 _ANYWHERE = 0
 """In place of an offset: anywhere in the window."""
+_CONTEXTS = 30_000
 _DIMENSIONS = 64
 _SMOOTHING = 0.75
 
@@ -64,11 +65,11 @@ def _count_contexts(text: TaggedText, nouns: Ints, starts: Ints, ends: Ints) -> 
             rows = rows[words != BOUNDARY]
     distinct, counts = np.unique(np.concatenate(keys), return_counts=True)
     rest, words = np.divmod(distinct, size)
-    noun, offset = np.divmod(rest, 2 * _NEAR + 1)
+    noun, places = np.divmod(rest, 2 * _NEAR + 1)
     return pa.table(
         {
             "noun": noun.astype(np.int32),
-            "offset": (offset - _NEAR).astype(np.int8),
+            "offset": (places - _NEAR).astype(np.int8),
             "word": text.vocabulary["word"].combine_chunks().dictionary_encode().take(words),
             "count": counts.astype(np.float32),
         }
@@ -77,7 +78,9 @@ def _count_contexts(text: TaggedText, nouns: Ints, starts: Ints, ends: Ints) -> 
 
 def _reduce(counts: sparse.csr_array) -> Floats:
     """Positive PMI of damped counts, by SVD. A context of only one noun compares nothing."""
-    counts = counts[:, np.flatnonzero(np.bincount(counts.indices) > 1)].log1p()
+    sharing = np.bincount(counts.indices)
+    commonest = np.argsort(-sharing, kind="stable")[:_CONTEXTS]
+    counts = counts[:, np.sort(commonest[sharing[commonest] > 1])].log1p()
     if not counts.nnz:
         return np.zeros((counts.shape[0], 1), np.float32)
     contexts = counts.sum(axis=0) ** _SMOOTHING

@@ -34,7 +34,7 @@ class Inputs:
             if str(path) == "-" or path.is_fifo():
                 raise MingciError(f"{path} is a pipe; save it as a file, and give that.")
         if settings.nouns is None:
-            return cls(None, {}, read_entries(settings), {})
+            return cls(None, {}, _read_entries(settings), {})
         table = read_nouns(settings.nouns)
         written = table["noun"].to_pylist()
         nouns = list(dict.fromkeys(written))
@@ -47,10 +47,10 @@ class Inputs:
         given = table["class"].to_pylist() if "class" in table.column_names else []
         classes = {noun: name for noun, name in [*zip(written, given, strict=False)][::-1] if name}
         skipped = {"duplicate nouns": duplicates} if duplicates else {}
-        return cls(nouns, classes, read_entries(settings), skipped)
+        return cls(nouns, classes, _read_entries(settings), skipped)
 
 
-def read_entries(settings: Settings) -> list[tuple[str, str]]:
+def _read_entries(settings: Settings) -> list[tuple[str, str]]:
     """A cell may hold several measure words, with punctuation or spaces between them."""
     if settings.measure_dictionary is None:
         return []

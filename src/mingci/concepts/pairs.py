@@ -108,13 +108,13 @@ def find_pairs(text: TaggedText, dictionary: Dictionary) -> pa.Table:
         nouns = words.take(text.token_words[heads]).to_pylist()
         listed = {noun: dictionary.get(listed_ending(noun, dictionary), ()) for noun in set(nouns)}
         pairs = zip(nouns, measures.to_pylist(), strict=True)
-        return (heads >= 0) & np.array([word in listed[noun] for noun, word in pairs], bool)
+        return np.array([word in listed[noun] for noun, word in pairs], bool) & (heads >= 0)
 
     # 那辆汽车大白天, 三名工人生产: the noun before the last fits, so the phrase ended there.
     is_particular = ~pc.is_in(measures, pa.array(_GENERAL)).to_numpy(False)
     is_overrun = (is_particular | (roles[near] == ord("e"))) & (near - 1 > at) & ~is_listed(near)
     near -= is_overrun & (roles[near - 1] == ord("n")) & is_listed(near - 1)
-    # 三个孩子的母亲 or 一件丝绸的衣服: with a noun on either side of 的, the dictionary must decide.
+    # 那辆汽车的轮胎, 一件丝绸的衣服: with a noun either side of 的, the dictionary decides.
     is_near_listed, is_far_listed = is_listed(near), is_listed(far)
     heads = np.where((near < 0) | (is_far_listed & ~is_near_listed), far, near)
     quantifiers = pa.array(text.strings(starts, text.token_starts[at + 1]), pa.string())
@@ -164,7 +164,7 @@ def _split_words(text: TaggedText, dictionary: Dictionary) -> tuple[pa.Array, pa
     has_noun = np.zeros(len(parts), bool)
     pairs = zip(rests.take(rows).to_pylist(), measures.take(rows).to_pylist(), strict=True)
     has_noun[rows] = [word in dictionary.get(noun, ()) for noun, word in pairs]
-    has_noun &= ~is_whole.to_numpy(False) & ~text.has_tag("i")
+    has_noun &= ~is_whole.to_numpy(False)
     is_tagged = text.has_tag("q") & text.has_form(r"\p{Han}") & ~text.has_form(_NOT_NOMINAL)
     tagged = pc.if_else(is_tagged, words, None)
     return (
