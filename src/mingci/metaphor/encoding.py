@@ -9,6 +9,7 @@ import pyarrow.compute as pc
 
 from mingci.arrays import Floats, Ints
 from mingci.lexicon import BLOCKS, CLASSES, TRAITS, load_lexicon, unit
+from mingci.metaphor.parsing import REVERSED, SIMILE
 
 if TYPE_CHECKING:
     from mingci.metaphor.contexts import Contexts
@@ -93,7 +94,8 @@ class Encoded:
             ),
             modifiers.blocks["affinity"][modifiers.ids, head_classes],
             modifiers.classes[modifiers.ids] == head_classes,
-            pc.not_equal(parts["link"], "").to_numpy(),
+            pc.is_in(parts["link"], pa.array(["的", "之"])).to_numpy(),
+            *(4 * pc.equal(parts["link"], link).to_numpy() for link in (SIMILE, REVERSED)),
             load_lexicon().find(parts["phrase"].to_pylist()) >= 0,
         ]
         return cls(modifiers, heads, np.column_stack(columns).astype(np.float32))

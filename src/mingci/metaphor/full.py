@@ -27,10 +27,10 @@ from mingci.metaphor.precedents import Precedents
 from mingci.metaphor.verdicts import INVALID, LABELS, METAPHOR, judgements
 
 FOLDS = 5
-_DROPOUT = {"modifier": 0.35, "head": 0.55, "context": 0.2}
+_DROPOUT = {"modifier": 0.3, "head": 0.5, "context": 0.2}
 # Chosen for F1 by cross-validation. A missed metaphor costs more than a missed invalid phrase.
-_PREFERENCE = np.array([1.0, 1.3, 1.0, 0.7])
-_CERTAIN = 0.85
+_PREFERENCE = np.array([1.0, 1.15, 1.0, 0.7])
+_CERTAIN = 0.86
 _MIN_EVIDENCE = 100
 _ABSENT = -30.0
 _BLOCK = 50_000
@@ -52,7 +52,8 @@ class FullModel(msgspec.Struct, tag="full"):
     judge_of_corpus: CorpusJudge | None = None
 
     @classmethod
-    def train(cls, evidence: Evidence, labels: Ints, *, seed: int) -> Self:
+    def train(cls, evidence: Evidence, labels: Ints, *, seed: int, repeats: Ints | int = 1) -> Self:
+        """`repeats` is how often the networks see each row in an epoch."""
         parts, encoded = evidence.table, Encoded.of(evidence.table)
         # The few labelled phrases that a small corpus holds are unlike those that it yields.
         contexts = evidence.contexts
@@ -71,7 +72,7 @@ class FullModel(msgspec.Struct, tag="full"):
         guess = np.zeros((len(labels), len(LABELS)), np.float32)
         for fold in range(FOLDS):
             held = folds == fold
-            among = np.flatnonzero(~held | held.all())
+            among = np.repeat(np.arange(len(labels)), (~held | held.all()) * repeats)
             network = Network.train(
                 rows,
                 labels,

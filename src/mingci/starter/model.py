@@ -2,9 +2,11 @@
 
 from collections import Counter
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from mingci.lexicon import load_lexicon
 from mingci.metaphor.contexts import Contexts, gather_contexts
 from mingci.metaphor.evidence import Recipe
 from mingci.metaphor.features import Evidence
@@ -17,6 +19,8 @@ from mingci.resources import RESOURCES
 from mingci.search.local import LocalBackend
 
 _MIN_METAPHORS = 5
+_REPEATS = 3
+"""The mined labels were picked for being doubtful, so the others, which are typical, count more."""
 
 
 def train_starter(corpus: LocalBackend, labels: pa.Table) -> FullModel:
@@ -28,16 +32,17 @@ def train_starter(corpus: LocalBackend, labels: pa.Table) -> FullModel:
     )
     evidence = Evidence(parse(phrases, labels["source_word"].to_pylist()), contexts)
     evidence, labels = usable(evidence, labels)
-    return FullModel.train(evidence, label_ids(labels["label"]), seed=0)
+    mined = load_labels(RESOURCES / "labels-mined.tsv")["phrase"].combine_chunks()
+    repeats = np.where(pc.is_in(labels["phrase"], mined), 1, _REPEATS)
+    return FullModel.train(evidence, label_ids(labels["label"]), seed=0, repeats=repeats)
 
 
 def choose_source_words(labels: pa.Table) -> list[str]:
-    """Heads with a metaphor in labels.tsv, or with several in all the labels.
+    """Heads with a metaphor in labels.tsv, and concrete nouns with several in all the labels.
 
-    The other files were mined for doubtful phrases, so a single metaphor there says little.
+    The mined labels are of doubtful phrases, so a single metaphor there says little.
     """
-    counts = Counter(
-        labels.filter(pc.equal(labels["label"], "metaphor"))["source_word"].to_pylist()
-    )
-    frequent = {head for head, count in counts.items() if count >= _MIN_METAPHORS}
-    return sorted(frequent.union(source_words_of(load_labels(RESOURCES / "labels.tsv"))))
+    metaphors = labels.filter(pc.equal(labels["label"], "metaphor"))["source_word"].to_pylist()
+    frequent = {head for head, count in Counter(metaphors).items() if count >= _MIN_METAPHORS}
+    listed = source_words_of(load_labels(RESOURCES / "labels.tsv"))
+    return sorted({*listed, *filter(load_lexicon().is_concrete, frequent)})
