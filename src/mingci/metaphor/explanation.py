@@ -1,7 +1,7 @@
 """The evidence behind one phrase's verdict."""
 
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -16,12 +16,16 @@ from mingci.metaphor.occurrences import example_lines
 from mingci.metaphor.parsing import PARTS, parse
 from mingci.metaphor.phrases import rows_of
 from mingci.metaphor.verdicts import METAPHOR, apply_corrections, written_source_words
+from mingci.search.choice import Search
+from mingci.search.saved import SavedCorpus
+from mingci.settings import settings_from
 from mingci.store.corrections import read_corrections
-
-if TYPE_CHECKING:
-    from mingci.metaphor.evidence import Gatherer
+from mingci.store.records import RunRecord
+from mingci.store.workspace import Workspace
 
 Rows = list[dict[str, Any]]
+_Found = tuple[Evidence, pa.Table]
+"""The evidence on all phrases of one source word, and their attribute hits."""
 
 
 @dataclass
@@ -47,10 +51,10 @@ class Explanation:
 def explain_phrase(classifier: Classifier, asked: pa.Table, *, limit: int) -> Explanation:
     """For one row of ASKED. The verdict is that of `classify`; each list has up to `limit` rows."""
     model, corrections = classifier.model(), read_corrections(classifier.workspace)
-    gatherer = classifier.gatherer()
+    workspace, run = classifier.workspace, classifier.run
     among, attribute_hits = None, None
     own = Evidence(parse(asked["phrase"].to_pylist(), asked["source_word"].to_pylist()))
-    if gatherer and (found := _gather(classifier, gatherer, asked, model)):
+    if run and (found := _saved(workspace, run, asked) or _gathered(classifier, asked, model)):
         among, attribute_hits = found
         row = rows_of(asked, among.table).to_numpy()
         own = among.take(row)
@@ -63,6 +67,10 @@ def explain_phrase(classifier: Classifier, asked: pa.Table, *, limit: int) -> Ex
     scores = _scores(model, own, judged)
     if is_corrected:
         scores["your correction"] = verdict["score"]
+    elif run and run.settings.get("reuse_model"):
+        [kept] = classifier.judge(asked).to_pylist()
+        if kept != verdict:
+            verdict, scores["kept from an earlier run"] = kept, kept["score"]
     changes = [None, *np.diff(list(scores.values())).round(3).tolist()]
     explanation = Explanation(
         phrase=asked["written"][0].as_py(),
@@ -79,9 +87,9 @@ def explain_phrase(classifier: Classifier, asked: pa.Table, *, limit: int) -> Ex
             {"phrase": phrase, "label": label, "likeness": round(likeness, 3)}
             for phrase, label, likeness in model.precedents.nearest(own.table, limit)
         ]
-    if gatherer:
+    if run:
         explanation.hits = own.table["hits"][0].as_py() if own.is_searched else 0
-        explanation.concordance = _concordance(gatherer, asked["phrase"][0].as_py(), limit)
+        explanation.concordance = _concordance(workspace, run, asked["phrase"][0].as_py(), limit)
     if among and attribute_hits is not None:
         explanation.neighbours = _neighbours(model, own, among, corrections, limit)
         attribute_hits = attribute_hits.sort_by([("gap_hits", "descending")])[:limit]
@@ -89,13 +97,10 @@ def explain_phrase(classifier: Classifier, asked: pa.Table, *, limit: int) -> Ex
     return explanation
 
 
-def _gather(
-    classifier: Classifier, gatherer: "Gatherer", asked: pa.Table, model: Model
-) -> tuple[Evidence, pa.Table] | None:
-    """Evidence on the source word's phrases, and their attribute hits: the run's, or else new."""
-    assert classifier.run
+def _saved(workspace: Workspace, run: RunRecord, asked: pa.Table) -> _Found | None:
+    """What the run stored, if it covered the phrase."""
     stages = ("phrases", "features", "contexts", "attribute_hits")
-    shards = (classifier.run.outputs(classifier.workspace, stage) for stage in stages)
+    shards = (run.outputs(workspace, stage) for stage in stages)
     head = asked["source_word"][0]
     for phrases, *others in zip(*shards, strict=True):
         # Phrases are sorted by source word.
@@ -105,6 +110,12 @@ def _gather(
 
             features, contexts, hits = (_within(each.read(), rows[0], rows[-1]) for each in others)
             return Evidence.of(table, features, Contexts.from_table(contexts, len(table))), hits
+    return None
+
+
+def _gathered(classifier: Classifier, asked: pa.Table, model: Model) -> _Found | None:
+    gatherer = classifier.gatherer()
+    assert gatherer
     if isinstance(model, FullModel) and not gatherer.is_found(asked["phrase"].to_pylist())[0]:
         return None
     gathered = next(each for each in gatherer.gather(asked) if len(each.evidence))
@@ -162,12 +173,13 @@ def _neighbours(
     return neighbours
 
 
-def _concordance(gatherer: "Gatherer", phrase: str, limit: int) -> Rows:
-    lines = example_lines(gatherer.corpus, [phrase], limit=limit, width=20).drop_columns("row")
+def _concordance(workspace: Workspace, run: RunRecord, phrase: str, limit: int) -> Rows:
+    corpus, settings = SavedCorpus.of_run(workspace, run), settings_from(run.settings)
+    lines = example_lines(corpus, [phrase], limit=limit, width=20).drop_columns("row")
     rows: Rows = lines.to_pylist()
-    if (remote := gatherer.search.remote) and len(rows) < limit:
+    if (remote := Search.of(settings, workspace, corpus).remote) and len(rows) < limit:
         # The run's own limit, so that its cached answer serves.
-        [found] = remote.open().snippets([phrase], limit=gatherer.recipe.snippet_limit)
+        [found] = remote.open().snippets([phrase], limit=settings.snippet_limit)
         for text in found[: limit - len(rows)]:
             cells = (*text.partition(phrase), remote.connection.name, None, None)
             rows.append(dict(zip(lines.column_names, cells, strict=True)))

@@ -5,6 +5,12 @@ const data = JSON.parse($("data").textContent);
 const CERTAINTY = ["uncertain", "certain", "corrected"];
 const METAPHOR = data.labels.indexOf("metaphor");
 const PAGE = 100;
+const ORDERS = {
+  certain: (row) => (data.certainty[row] ? 0 : 1),
+  common: () => 0,
+  score: (row) => -data.score[row],
+  doubt: (row) => Math.abs(data.score[row] - 500),
+};
 const everyRow = Uint32Array.from(data.phrase.keys());
 const linesOf = groupBy(data.lines.row.keys(), (line) => data.lines.row[line]);
 const rowsOf = groupBy(everyRow, (row) => data.sourceWord[row]);
@@ -62,11 +68,11 @@ function bar(share) {
 }
 
 function concordance(row) {
-  const { left, match, right, origin, document } = data.lines;
+  const { left, match, right, origin } = data.lines;
   const [first, ...rest] = (linesOf.get(row) ?? []).map((at) => [
     element("div", { className: "line", title: left[at] + match[at] + right[at] },
       element("span", {}, left[at]), element("b", {}, match[at]), element("span", {}, right[at])),
-    element("div", { className: "origin" }, `${origin[at]} · ${document[at]}`),
+    element("div", { className: "origin" }, origin[at]),
   ]);
   if (!first) return element("span", { className: "note" }, `mingci explain ${data.phrase[row]}`);
   return element("details", {}, element("summary", {}, ...first), ...rest.flat());
@@ -87,7 +93,7 @@ function phraseTable(rows, size) {
   }, size);
 }
 
-// Scores are whole thousandths, so grouping sorts them in one pass and keeps the commonest first.
+// Keys are few whole numbers, so grouping sorts them in one pass and keeps the commonest first.
 function sortedBy(rows, keyOf) {
   return [...groupBy(rows, keyOf)].sort(([a], [b]) => a - b).flatMap(([, group]) => group);
 }
@@ -99,12 +105,10 @@ function showVerdicts() {
   const matches = query
     ? everyRow.filter((row) => data.phrase[row].includes(query) || data.plain[row]?.includes(query))
     : everyRow;
-  let rows = matches.filter((row) => (label < 0 || data.label[row] === label) && allowed.includes(data.certainty[row]));
-  if ($("order").value === "score") rows = sortedBy(rows, (row) => -data.score[row]);
-  if ($("order").value === "doubt") rows = sortedBy(rows, (row) => Math.abs(data.score[row] - 500));
+  const rows = matches.filter((row) => (label < 0 || data.label[row] === label) && allowed.includes(data.certainty[row]));
   const others = query ? matches.length - rows.length : 0;
   $("found").value = counted(rows.length, "phrase") + (others ? `; the filters hide ${count(others)} more` : "");
-  $("verdict-table").replaceChildren(phraseTable(rows, PAGE));
+  $("verdict-table").replaceChildren(phraseTable(sortedBy(rows, ORDERS[$("order").value]), PAGE));
 }
 
 function showSources() {

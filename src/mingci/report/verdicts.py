@@ -2,6 +2,7 @@
 
 import platform
 from importlib import metadata
+from pathlib import Path
 from typing import Any
 
 import msgspec
@@ -36,8 +37,13 @@ def methods_of(run: RunRecord) -> dict[str, dict[str, Any]]:
     """What a methods section needs."""
     given = settings_from(run.settings)
     values = {name: getattr(given, name) for name in _SETTINGS.split()}
-    settings = {name: str(value) for name, value in values.items() if value is not None}
-    settings["corpus"] = ", ".join(map(str, given.corpus)) or "the starter corpus"
+    # Files go by their names alone, since a report is passed around and a workspace may move.
+    settings = {
+        name: value.name if isinstance(value, Path) else value
+        for name, value in values.items()
+        if value is not None
+    }
+    settings["corpus"] = ", ".join(path.name for path in given.corpus) or "the starter corpus"
     settings.setdefault("labels", "the starter labels (model-labelled)")
     versions = {name: metadata.version(name) for name in _LIBRARIES}
     return {
@@ -94,11 +100,12 @@ def _lines(findings: Findings, verdicts: pa.Table, labels: Ints, heads: Ints) ->
     rows = np.sort(np.argsort(ranks, kind="stable")[:_PHRASES_WITH_LINES])
     phrases = verdicts["normalised"].take(rows).to_pylist()
     lines = example_lines(findings.corpus, phrases, limit=_LINES, width=_LINE_WIDTH)
-    columns = {name: lines[name] for name in ("left", "match", "right", "document")}
-    return columns | {
-        "origin": pc.binary_join_element_wise(
-            lines["source"], lines["title"], " · ", null_handling="skip"
-        ),
+    # An id that mingci made starts with the file's name.
+    is_made = list(map(str.startswith, lines["document"].to_pylist(), lines["source"].to_pylist()))
+    file = pc.if_else(pa.array(is_made, pa.bool_()), None, lines["source"])
+    origin = (file, lines["document"], lines["title"])
+    return {name: lines[name] for name in ("left", "match", "right")} | {
+        "origin": pc.binary_join_element_wise(*origin, " · ", null_handling="skip"),
         "row": rows[lines["row"].to_numpy()],
     }
 
