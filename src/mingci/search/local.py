@@ -61,18 +61,24 @@ class LocalBackend:
 
     def gap_counts(self, lefts: Sequence[str], rights: Sequence[str]) -> Ints:
         """Each left is found once, and what follows it is matched against all rights together."""
-        left, right = Patterns(lefts), Patterns(rights)
-        pairs, pair_ids = np.unique(left.ids * len(right) + right.ids, return_inverse=True)
-        totals = np.zeros(len(pairs), np.int64)
+        left, is_found = Patterns(lefts), np.zeros(len(lefts), bool)
         locator = Locator(left)
-        for shard in self.shards:
-            found, positions = shard.locate(locator)
+        matches = [shard.locate(locator) for shard in self.shards]
+        for found, _ in matches:
+            is_found[found] = True
+        asked = np.flatnonzero(is_found[left.ids])
+        right = Patterns([rights[row] for row in asked.tolist()])
+        pairs, pair_ids = np.unique(left.ids[asked] * len(right) + right.ids, return_inverse=True)
+        totals = np.zeros(len(pairs), np.int64)
+        for shard, (found, positions) in zip(self.shards, matches, strict=True):
             rows, after, _ = shard.match_after_gap(right, positions + left.lengths[found])
             pair, is_asked = find(pairs, found[rows] * len(right) + after)
             pair, positions = pair[is_asked], positions[rows[is_asked]]
             order = np.lexsort((positions, pair))
             np.add.at(totals, shard.once_a_sentence(pair[order], positions[order])[0], 1)
-        return totals[pair_ids]
+        counts = np.zeros(len(lefts), np.int64)
+        counts[asked] = totals[pair_ids]
+        return counts
 
     def sample(self, patterns: Patterns, *, limit: int) -> Sample:
         """Up to `limit` sentences a pattern: those of the lowest fingerprints, in whatever shard."""

@@ -21,14 +21,16 @@ class Patterns:
         self.ids: Ints = encoded.indices.to_numpy().astype(np.int64)
         self.strings: pa.Array = encoded.dictionary
         codes, bounds = characters.pack(self.strings.to_pylist())
-        # Texts end in a newline, which no pattern holds, so a walk never runs off the end.
+        # Sentences end in a newline, which must match nothing.
         self.codes = np.where(codes == NEWLINE, _NO_CHARACTER, codes)
         self.starts, self.lengths = bounds[:-1], np.diff(bounds)
         self._levels: list[tuple[Ints, Ints]] = []
         alive = np.flatnonzero(self.lengths)
-        nodes = np.zeros(len(alive), np.int64)
+        # The first step takes as many characters as all patterns have and one integer holds.
+        self._skipped = int(self.lengths[alive].min(initial=63 // _CODE_BITS)) - 1
+        nodes = self._opening(self.codes, self.starts[alive])
         while len(alive):
-            depth = len(self._levels)
+            depth = self._skipped + len(self._levels)
             steps = nodes << _CODE_BITS | self.codes[self.starts[alive] + depth]
             edges, nodes = np.unique(steps, return_inverse=True)
             is_whole = self.lengths[alive] == depth + 1
@@ -43,10 +45,11 @@ class Patterns:
     def match(self, text: Codes, positions: Ints) -> tuple[Ints, Ints]:
         """Each pattern that starts at one of the positions, as (row of `positions`, pattern)."""
         rows = np.arange(len(positions))
-        nodes: Ints = np.zeros(len(rows), np.int64)
+        nodes = self._opening(text, positions)
         found_rows, found = [rows[:0]], [rows[:0]]
-        for depth, (edges, pattern_at) in enumerate(self._levels):
-            nodes, is_alive = find(edges, nodes << _CODE_BITS | text[positions[rows] + depth])
+        for depth, (edges, pattern_at) in enumerate(self._levels, self._skipped):
+            steps = nodes << _CODE_BITS | text.take(positions[rows] + depth, mode="clip")
+            nodes, is_alive = find(edges, steps)
             rows, nodes = rows[is_alive], nodes[is_alive]
             if not len(rows):
                 break
@@ -54,3 +57,9 @@ class Patterns:
             found_rows.append(rows[patterns >= 0])
             found.append(patterns[patterns >= 0])
         return np.concatenate(found_rows), np.concatenate(found)
+
+    def _opening(self, text: Codes, positions: Ints) -> Ints:
+        packed: Ints = np.zeros(len(positions), np.int64)
+        for depth in range(self._skipped):
+            packed = packed << _CODE_BITS | text.take(positions + depth, mode="clip")
+        return packed
