@@ -13,7 +13,7 @@ import sqlite3
 import sys
 from contextlib import closing
 from pathlib import Path
-from threading import Thread
+from threading import Event, Thread
 
 from filelock import FileLock
 
@@ -62,12 +62,15 @@ def seed_database(path: Path) -> None:
 
 
 async def _serve(listener: socket.socket, home: Path, *, is_recording_only: bool) -> None:
+    has_loaded, is_orphaned = Event(), Event()
+    Thread(target=_watch_parent, args=(has_loaded, is_orphaned), daemon=True).start()
     # Loading makes many objects and little garbage.
     gc.disable()
     import uvicorn
     from prefect.server.api.server import create_app
     from prefect.server.database import provide_database_interface
 
+    has_loaded.set()
     with FileLock(home / "migration.lock"):
         if not (database := home / "prefect.db").exists():
             for stale in home.glob("prefect.db-*"):
@@ -80,13 +83,20 @@ async def _serve(listener: socket.socket, home: Path, *, is_recording_only: bool
     server = uvicorn.Server(uvicorn.Config(app, log_level="warning", timeout_graceful_shutdown=5))
 
     def stop_with_parent() -> None:
-        os.read(sys.stdin.fileno(), 1)
+        is_orphaned.wait()
         server.should_exit = True
 
     Thread(target=stop_with_parent, daemon=True).start()
     await server.serve([listener])
     # Everything is written, and tearing the interpreter down would keep the run waiting.
     os._exit(0)
+
+
+def _watch_parent(has_loaded: Event, is_orphaned: Event) -> None:
+    os.read(sys.stdin.fileno(), 1)
+    if not has_loaded.is_set():
+        os._exit(0)
+    is_orphaned.set()
 
 
 if __name__ == "__main__":

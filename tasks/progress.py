@@ -1,5 +1,6 @@
 """How far a run has come, on stderr and in Prefect's UI."""
 
+import logging
 import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -17,8 +18,10 @@ _LONG_SECONDS = 3
 
 
 def say(line: str) -> None:
-    _CONSOLE.print(line)
     get_run_logger().info(line)
+    # Unless Prefect has just printed it.
+    if not logging.getLogger("prefect").propagate:
+        _CONSOLE.print(line)
 
 
 def follow(stage: str, finishing: Iterable[None], *, done: int, total: int) -> None:

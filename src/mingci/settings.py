@@ -2,7 +2,7 @@
 
 import os
 import tomllib
-from dataclasses import dataclass, field, fields
+from dataclasses import asdict, dataclass, field, fields
 from difflib import get_close_matches
 from pathlib import Path
 from typing import Any, Literal
@@ -73,7 +73,7 @@ class Settings:
 
     def as_data(self) -> dict[str, Any]:
         """As plain data, with absolute paths, so that it means the same in any folder."""
-        data: dict[str, Any] = msgspec.to_builtins(self, enc_hook=lambda path: str(path.absolute()))
+        data: dict[str, Any] = msgspec.to_builtins(asdict(self), enc_hook=_absolute)
         return data
 
 
@@ -126,3 +126,7 @@ def _known(values: dict[str, Any], origin: object) -> dict[str, Any]:
 
 def _to_path(_: type, value: Any) -> Path:
     return Path(value).expanduser()
+
+
+def _absolute(path: Path) -> str:
+    return str(path.absolute())
