@@ -48,7 +48,7 @@ _MEASURE_WORD = "|".join([*_UNITS, f"[{_INDIVIDUAL}{_COLLECTIVE}{_CONTAINER}{_DO
 _NUMBER = "[0-9〇零一二两三四五六七八九十百千万亿廿卅壹贰叁肆伍陆柒捌玖拾佰仟几半]"
 _NUMERAL = f"(?:第|上|近|好|数|[0-9]+[.,])?{_NUMBER}+[多余来]?[万亿]?"
 _DETERMINER = f"[这那哪每某]?{_NUMERAL}|[这那哪每某各该此首整数多余]|若干|无数|好多"
-_NOUN_ENDINGS = "费金社馆院厂店船车机器员师家品物"
+_NOUN_ENDINGS = "费金社馆院厂店船艇车机器员师者家品物服鞋树林楼塔报"
 _SIZE = "[大小整]"
 _FUSED = f"^(?P<numeral>{_DETERMINER}|){_SIZE}?(?P<measure>{_MEASURE_WORD})(?P<rest>.*)$"
 
@@ -56,7 +56,8 @@ _FUSED = f"^(?P<numeral>{_DETERMINER}|){_SIZE}?(?P<measure>{_MEASURE_WORD})(?P<r
 _ROLES_BY_TAG = {
     "v": "v|vd|vg|vi|p",
     "z": "d|dg|df|zg|ad",
-    "a": "a|ag|an|b|z|i|l",
+    "a": "a|ag|an|b|z",
+    "i": "i|l",
     "p": "j|eng|s|t",
     "N": "n.+",
     "n": "n|nz|ng",
@@ -65,25 +66,28 @@ _ROLES_BY_TAG = {
     ".": "w|y|e",
 }
 _ROLES_BY_FORM = {
-    "a": r"\p{Han}{1,3}[色式型性级]",
+    "a": r"\p{Han}{1,3}[色式型性级]|[大小老新旧破长高]",
     "p": "[A-Za-z][A-Za-z0-9]*",
     "n": "者",
     ".": r"[^\pL\pN]+|是|了|就|都|也|却|还|才|但|说",
     '"': '[“”"「」‘’]',
     "&": "[、和与及或而]",
+    "x": "[式型]",
     "d": "的",
 }
 _PHRASE = re.compile(
     r"""Q (?:
-        (?: [az&"]*a                    # 红色的
-          | [nNpe]+z*a                  # 经验丰富的
-          | z*v [vzanNpeof&"]{0,7}      # 来自北京的
+        (?: [azi&"]*[ai]                # 红色的
+          | [nNpe]+ z* [ai]             # 经验丰富的
+          | z*v [vzainNpeof&"]{0,7}     # 来自北京的
         ) "?d
       ){0,2}+
-      (?: (?:z?a|[nNpe"])* (?P<near>[ne] | (?<![ne])N(?![aNpd&])) "? (?![ne])
+      (?: (?:z?[ai]|")* (?:[nNpe]"?a?){0,3}
+          (?P<near>[ne] | (?<![ne])N(?![aNpd]))
+          "? (?![nex] | z+[aiv]{1,2}d | [ai]{1,2}v?d)
         | [aNp"]* [Np] (?=d)            # 一位北京的朋友
       )
-      (?: d [anNpe]* (?P<far>[ne]) (?![ned]) | (?!d) )
+      (?: d [anNpe]{0,3} (?P<far>[ne]) (?![nedx]) | (?!d) )
     """.encode(),
     re.VERBOSE,
 )
@@ -104,23 +108,12 @@ def find_pairs(text: TaggedText, dictionary: Dictionary) -> pa.Table:
     starts = text.token_starts[firsts[np.searchsorted(anchors, at)]]
     measures = measure_words.take(text.token_words[at])
 
-    def is_listed(heads: Ints) -> Flags:
-        nouns = words.take(text.token_words[heads]).to_pylist()
-        listed = {noun: dictionary.get(listed_ending(noun, dictionary), ()) for noun in set(nouns)}
-        pairs = zip(nouns, measures.to_pylist(), strict=True)
-        return np.array([word in listed[noun] for noun, word in pairs], bool) & (heads >= 0)
-
-    # 那辆汽车大白天, 三名工人生产: the noun before the last fits, so the phrase ended there.
-    is_particular = ~pc.is_in(measures, pa.array(_GENERAL)).to_numpy(False)
-    is_overrun = (is_particular | (roles[near] == ord("e"))) & (near - 1 > at) & ~is_listed(near)
-    near -= is_overrun & (roles[near - 1] == ord("n")) & is_listed(near - 1)
-    # 那辆汽车的轮胎, 一件丝绸的衣服: with a noun either side of 的, the dictionary decides.
-    is_near_listed, is_far_listed = is_listed(near), is_listed(far)
-    heads = np.where((near < 0) | (is_far_listed & ~is_near_listed), far, near)
     quantifiers = pa.array(text.strings(starts, text.token_starts[at + 1]), pa.string())
     is_doubtful = pc.match_substring_regex(quantifiers, f"^(?:{_DOUBTFUL_FORMS})$|[{_DOUBTFUL}]$")
-    needs_listing = is_doubtful.to_numpy(False) | (far >= 0) | (roles[heads] == ord("e"))
-    keep = (heads == at) | ~needs_listing | (is_near_listed ^ is_far_listed)
+    heads, is_listed, needs_listing = _choose_heads(
+        text, roles, dictionary, measures.to_pylist(), at, near, far
+    )
+    keep = (heads == at) | is_listed | ~(needs_listing | is_doubtful.to_numpy(False))
     at, heads, starts = at[keep], heads[keep], starts[keep]
 
     sentences, ends = text.sentence_at(starts), text.token_starts[heads + 1]
@@ -149,6 +142,47 @@ def gather_pairs(tables: Iterable[pa.Table], shards: Sequence[Shard]) -> pa.Tabl
         kept = table.filter(~shard.is_repeat(table["sentence"].to_numpy()))
         parts.append(kept.append_column("shard", [np.full(len(kept), number, np.int32)]))
     return pa.concat_tables(parts)
+
+
+def _choose_heads(
+    text: TaggedText,
+    roles: Ints,
+    dictionary: Dictionary,
+    measure_words: list[str],
+    at: Ints,
+    near: Ints,
+    far: Ints,
+) -> tuple[Ints, Flags, Flags]:
+    """Each phrase's head, whether the dictionary bears the pair out, and whether it has to.
+
+    `at` is the measure word's token; `near` and `far` are the nouns before and after 的, or -1.
+    """
+
+    def nouns_at(tokens: Ints) -> list[str]:
+        return text.strings(text.token_starts[:-1][tokens], text.token_starts[1:][tokens])
+
+    def fits(tokens: Ints) -> Flags:
+        nouns = nouns_at(tokens)
+        listed = {noun: dictionary.get(listed_ending(noun, dictionary), ()) for noun in set(nouns)}
+        pairs = zip(nouns, measure_words, strict=True)
+        return np.array([word in listed[noun] for noun, word in pairs], bool) & (tokens >= 0)
+
+    is_particular = np.array([word not in _GENERAL for word in measure_words], bool)
+    # 那辆汽车大白天, 三名工人生产: the noun before the last fits, so the phrase ended there.
+    is_overrun = (is_particular | (roles[near] == ord("e"))) & (near - 1 > at) & ~fits(near)
+    is_verb = (roles[near] == ord("e")) & is_particular
+    near = near - (is_overrun & (roles[near - 1] == ord("n")) & (fits(near - 1) | is_verb))
+    # 那辆汽车的轮胎, 一件丝绸的衣服: with a noun either side of 的, only one of them may fit.
+    near_fits, far_fits = fits(near), fits(far)
+    heads = np.where((near < 0) | (far_fits & ~near_fits & is_particular), far, near)
+    # Behind modifiers, a noun is in doubt if it is known for other measure words, or unlike any.
+    nouns = nouns_at(heads)
+    is_known = np.array([noun in dictionary for noun in nouns], bool)
+    is_strange = np.array([not listed_ending(noun, dictionary) for noun in nouns], bool)
+    follows_noun = np.isin(roles[heads - 1], list(b"nNpe"))
+    is_distant = (heads > at + 1) & ((is_particular & is_known) | is_strange) & follows_noun
+    is_listed = np.where(heads == far, far_fits, near_fits & ~far_fits)
+    return heads, is_listed, is_distant | (far >= 0) | (roles[heads] == ord("e"))
 
 
 def _split_words(text: TaggedText, dictionary: Dictionary) -> tuple[pa.Array, pa.Array, Flags]:
@@ -191,9 +225,12 @@ def _roles(text: TaggedText, dictionary: Dictionary) -> Ints:
     # jieba has 海洋 as a place name and 杀手 as a verb.
     is_listed = pc.is_in(text.vocabulary["word"], pa.array(dictionary, pa.string())).to_numpy()
     is_long = text.has_form("..+")
-    roles[text.has_tag("v|l") & text.has_form(f".+[{_NOUN_ENDINGS}]")] = ord("e")
     roles[is_listed & text.has_tag("n.+|j|l|s|x")] = ord("n")
     roles[is_listed & is_long & text.has_tag("v|a|an|b|d|m|t|i|z")] = ord("e")
+    roles[text.has_tag("v|vn|l|n.+") & text.has_form(f"..+[{_NOUN_ENDINGS}]")] = ord("n")
+    roles[text.has_tag("v|l") & text.has_form(f".[{_NOUN_ENDINGS}会]")] = ord("e")
+    # The end of a compound, as in 太阳 花, or else a verb: what stands before it is in doubt.
+    roles[is_listed & ~is_long & text.has_tag("v|m|q|k|zg|g") & ~text.has_form("会")] = ord("x")
     for role, forms in _ROLES_BY_FORM.items():
         roles[text.has_form(forms)] = ord(role)
     return roles
