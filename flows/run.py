@@ -4,8 +4,8 @@ from dataclasses import asdict
 
 from mingci.flows.corpus import CORPUS_STAGES, index_corpus
 from mingci.flows.evidence import EVIDENCE_STAGES, gather_evidence
-from mingci.flows.workspace_flow import workspace_flow
 from mingci.flows.judging import JUDGING_STAGES, judge_phrases
+from mingci.flows.workspace_flow import workspace_flow
 from mingci.metaphor.findings import Findings
 from mingci.metaphor.inputs import Inputs
 from mingci.report.page import publish

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
-import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from mingci.arrays import NO_INTS
 from mingci.metaphor.attributes import (
     ATTRIBUTE_HITS,
     ATTRIBUTES,
@@ -29,7 +29,7 @@ def candidates(origin: Output | Search, source_words: list[str], limit: int) -> 
     """From one shard of the index, or from a backend's results."""
     if isinstance(origin, Search):
         return mine_results(origin.open(), source_words, limit=limit)
-    return mine(Shard.open(origin.folder, np.zeros(0, int)), source_words)
+    return mine(Shard.open(origin.folder, NO_INTS), source_words)
 
 
 @stage(PHRASES)

@@ -9,6 +9,9 @@ Ints = NDArray[np.integer[Any]]
 Floats = NDArray[np.floating[Any]]
 Flags = NDArray[np.bool_]
 
+NO_INTS: Ints = np.zeros(0, np.int64)
+"""Starts a list that is to be concatenated, and may get no other entry."""
+
 
 def offsets(lengths: ArrayLike) -> Ints:
     """Where each of a row of runs starts, and at last where they all end."""

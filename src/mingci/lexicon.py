@@ -73,7 +73,8 @@ class Lexicon:
 
     def save(self, path: Path) -> None:
         arrays = {name: getattr(self, name) for name in self.__dataclass_fields__}
-        np.savez(path, **arrays | {"words": np.frombuffer("\0".join(self.words).encode(), "u1")})
+        arrays["words"] = np.frombuffer("\0".join(self.words).encode(), np.uint8)
+        np.savez(path, **arrays)
 
     @cached_property
     def ids(self) -> dict[str, int]:
@@ -100,7 +101,7 @@ class Lexicon:
     def vectors(self, rows: Ints, sizes: Mapping[str, int]) -> dict[str, Floats]:
         """The first dimensions, an even number, of some blocks."""
         firsts = dict(zip(BLOCKS, offsets(list(BLOCKS.values())).tolist(), strict=False))
-        blocks = {}
+        blocks: dict[str, Floats] = {}
         for name, size in sizes.items():
             start, end = firsts[name], firsts[name] + size
             packed = self.nibbles[rows, start // 2 : end // 2]
@@ -109,12 +110,12 @@ class Lexicon:
         return blocks
 
     def embed(self, words: Sequence[str], sizes: Mapping[str, int]) -> dict[str, Floats]:
-        """Vectors for any words. An unknown word gets the mean of the known pieces that spell it."""
+        """Vectors for any words. An unknown one gets the mean of the known pieces that spell it."""
         pieces = [self.pieces(word) for word in words]
         lengths = np.fromiter(map(len, pieces), np.int64, len(pieces))
         rows = np.array([row for each in pieces for row in each], np.int64)
         starts = offsets(lengths)[:-1]
-        blocks = {}
+        blocks: dict[str, Floats] = {}
         for name, vectors in self.vectors(rows, sizes).items():
             sums = vectors[starts]
             for piece in range(1, lengths.max(initial=0)):

@@ -137,5 +137,6 @@ def _fills_width(lengths: Ints, document: Ints) -> Flags:
     width = by_length[offsets(np.bincount(document))[document] + lines * 9 // 10]
     is_full = (lengths >= 0.85 * width) & (lengths <= width + 2)
     is_usual = np.bincount(document, is_full)[document] >= 0.4 * lines
-    is_page_wide: Flags = (width >= _WRAP_WIDTHS.start) & (width < _WRAP_WIDTHS.stop)
-    return is_page_wide & is_full & is_usual
+    is_page_wide = (width >= _WRAP_WIDTHS.start) & (width < _WRAP_WIDTHS.stop)
+    fills: Flags = is_page_wide & is_full & is_usual
+    return fills

@@ -67,7 +67,7 @@ def _pieces(batch: pa.Table) -> Iterator[pa.Table]:
     for row in np.flatnonzero(pc.utf8_length(batch["text"]).to_numpy() > _PIECE_CHARACTERS):
         yield batch.slice(done, row - done)
         yield from _cut_document(batch.slice(row, 1))
-        done = row + 1
+        done = int(row) + 1
     yield batch.slice(done)
 
 

@@ -31,7 +31,7 @@ _LEADS = ("的", "很")
 def mine_attributes(
     source_words: Sequence[str], backend: Backend, *, given: Mapping[str, Sequence[str]]
 ) -> pa.Table:
-    """The nouns and adjectives that most often follow each source word, unless the user gave some."""
+    """The nouns and adjectives that most often follow each source word, or those `given`."""
     unknown = [word for word in source_words if word not in given]
     queries = [word + lead for word in unknown for lead in _LEADS]
     snippets = fetch_snippets(queries, backend, limit=_SAMPLE)

@@ -36,7 +36,8 @@ def boost(
     `fit` takes row weights of mean one, and returns a learner and its answers from -1 to 1.
     Returns the learners and their votes, which add up to one.
     """
-    learners, votes = [], []
+    learners: list[Learner] = []
+    votes = []
     for _ in range(rounds):
         weights = weights / weights.mean()
         learner, answers = fit(weights)

@@ -60,7 +60,7 @@ def candidate_spans(
     head, at, end = head[ends_token], at[ends_token], end[ends_token]
 
     is_content = text.has_tag(_MODIFIER_TAGS)
-    is_word = is_content & text.has_form(_WORD + "{2,8}")
+    is_word = is_content & text.has_form(_WORD + "{2,8}") | text.has_form("[东南西北]+[方部]")
     is_character = text.has_form(r"\p{Han}") & ~text.has_form(_GRAMMATICAL)
     is_short = is_character & is_content
     is_adjective = is_character & text.has_tag("a")

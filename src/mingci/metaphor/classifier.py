@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from mingci.arrays import Ints
+from mingci.arrays import NO_INTS, Ints
 from mingci.metaphor.features import Evidence
 from mingci.metaphor.full import FullModel
 from mingci.metaphor.models import MODEL_FILE, Model, load_model, starter_model
@@ -56,7 +56,7 @@ class Classifier:
 
     def judge(self, asked: pa.Table) -> pa.Table:
         """JUDGEMENTS for a table of ASKED, row by row, with the user's corrections applied."""
-        places, tables = [np.zeros(0, np.int64)], [JUDGEMENTS.empty_table()]
+        places, tables = [NO_INTS], [JUDGEMENTS.empty_table()]
         for rows, table in self._judge(asked):
             places.append(rows)
             tables.append(table)

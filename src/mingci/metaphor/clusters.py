@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
-from mingci.arrays import Flags, Floats, Ints, starts_run
+from mingci.arrays import NO_INTS, Flags, Floats, Ints, starts_run
 from mingci.lexicon import load_lexicon
 from mingci.metaphor.contexts import Contexts
 
@@ -44,7 +44,8 @@ def cluster_phrases(
 
     def total(flags: Flags) -> Floats:
         """Over the members of each phrase's cluster, and the phrase itself."""
-        return np.bincount(cluster, flags & is_member)[cluster] + (flags & ~is_member)
+        members: Floats = np.bincount(cluster, flags & is_member)[cluster].astype(float)
+        return members + (flags & ~is_member)
 
     is_adjectival = pc.is_in(phrases["modifier_tag"], pa.array(["a", "an", "b", "z"])).to_numpy()
     size = total(np.ones(len(head), bool))
@@ -78,7 +79,7 @@ def _tf_idf(
 def _single_link(vectors: sparse.csr_array, is_member: Flags, threshold: float) -> Ints:
     """Merging while the closest pair exceeds λ leaves the components of the thresholded graph."""
     count = len(is_member)
-    sources, targets = [np.zeros(0, np.int64)], [np.zeros(0, np.int64)]
+    sources, targets = [NO_INTS], [NO_INTS]
     for rows, members, similarities in _close_pairs(vectors, is_member, threshold):
         order = np.lexsort((members, -similarities, rows))
         rows, members = rows[order], members[order]

@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from scipy import sparse
 
-from mingci.arrays import Ints, spread
+from mingci.arrays import NO_INTS, Ints, spread
 from mingci.corpus.tokens import WORD
 from mingci.metaphor.snippets import Mentions, mentions, text_snippets
 
@@ -87,7 +87,7 @@ class Contexts:
 
 def gather_contexts(found: Iterable[Mentions]) -> pa.Table:
     """Count each phrase's terms. The phrase's own tokens are no part of its context."""
-    keys, terms = [np.zeros(0, np.int64)], [pa.array([], pa.string()).dictionary_encode()]
+    keys, terms = [NO_INTS], [pa.array([], pa.string()).dictionary_encode()]
     for each in found:
         vocabulary = each.text.vocabulary
         names = pa.chunked_array([*vocabulary["word"].chunks, *vocabulary["tag"].chunks, [CUT]])

@@ -109,13 +109,13 @@ def attribute_share(table: pa.Table, threshold: int) -> Floats:
 def learn_attribute_threshold(table: pa.Table, is_metaphor: Floats) -> int:
     """The T at which having an attribute says most about the label. Backends differ in scale."""
     counts = table["attribute_hits"].combine_chunks().flatten().to_numpy()
-    quantiles = np.quantile(counts, [0.25, 0.5, 0.75, 0.9], method="lower") if len(counts) else []
+    quantiles = np.quantile(np.append(counts, 0), [0, 0.25, 0.5, 0.75, 0.9], method="lower")
 
     def association(threshold: int) -> float:
         share = np.maximum(attribute_share(table, threshold), 0)
         return abs(float(share @ (is_metaphor - is_metaphor.mean()))) / (float(share.std()) + 1e-9)
 
-    return max(sorted({0, *map(int, quantiles)}), key=association)
+    return max(map(int, quantiles), key=association)
 
 
 def cluster_columns(table: pa.Table) -> Floats:

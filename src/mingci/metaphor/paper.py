@@ -1,6 +1,6 @@
 """The method as published: context, attribute and cluster features, and the correction."""
 
-from typing import Self
+from typing import Any, Self
 
 import msgspec
 import numpy as np
@@ -17,7 +17,7 @@ from mingci.metaphor.paper_features import feature_matrix
 from mingci.metaphor.svm import BoostedMachines
 from mingci.metaphor.verdicts import INVALID, LITERAL, METAPHOR, judgements
 
-SVM_SETTINGS = {"C": 1.0, "class_weight": "balanced", "n_estimators": 5}
+SVM_SETTINGS: dict[str, Any] = {"C": 1.0, "class_weight": "balanced", "n_estimators": 5}
 
 _CERTAIN = 0.9
 

@@ -15,7 +15,7 @@ PHRASES = pa.schema(
         *PARTS,
         ("written", pa.string()),
         ("occurrences", pa.int64()),
-        # Members make the clusters. Other phrases only join them, and so affect no verdict but theirs.
+        # Members make the clusters. Other phrases only join them, and affect no other verdict.
         ("is_member", pa.bool_()),
         ("is_reported", pa.bool_()),
     ]

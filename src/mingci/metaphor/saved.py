@@ -7,6 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from mingci.arrays import NO_INTS
 from mingci.metaphor.contexts import Contexts
 from mingci.metaphor.features import Evidence
 from mingci.metaphor.paper import cluster_mates
@@ -43,7 +44,7 @@ def labelled_evidence(
     for shard in shards:
         evidence = shard.read()
         rows = rows_of(labels, evidence.table)
-        own, mates = rows.drop_null().to_numpy(), np.zeros(0, np.int64)
+        own, mates = rows.drop_null().to_numpy(), NO_INTS
         if with_mates:
             mates = np.setdiff1d(cluster_mates(evidence.table.take(own), evidence.table), own)
         parts.append(evidence.take(np.append(own, mates)))

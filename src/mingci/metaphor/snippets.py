@@ -42,7 +42,7 @@ def fetch_snippets(phrases: Sequence[str], backend: Backend, *, limit: int) -> p
     found = backend.snippets(phrases, limit=limit)
     hits = np.array([len(each) for each in found], np.int64)
     full = np.flatnonzero(hits == limit)
-    hits[full] = np.maximum(backend.counts([phrases[row] for row in full]), limit)
+    hits[full] = np.maximum(backend.counts([phrases[row] for row in full.tolist()]), limit)
     return text_snippets(phrases, found, hits)
 
 

@@ -9,7 +9,7 @@ from typing import Self, overload
 import numpy as np
 import pyarrow as pa
 
-from mingci.arrays import Ints, find, offsets, rank_in_run
+from mingci.arrays import NO_INTS, Ints, find, offsets, rank_in_run
 from mingci.corpus.text import TaggedText
 from mingci.search.backend import Capabilities
 from mingci.search.patterns import Patterns
@@ -81,10 +81,10 @@ class LocalBackend:
         return counts
 
     def sample(self, patterns: Patterns, *, limit: int) -> Sample:
-        """Up to `limit` sentences a pattern: those of the lowest fingerprints, in whatever shard."""
+        """Up to `limit` sentences a pattern: those of the lowest fingerprints in any shard."""
         locator = Locator(patterns)
         totals = np.zeros(len(patterns), np.int64)
-        kept = [np.zeros((5, 0), np.int64)]
+        kept = [NO_INTS.reshape(5, 0)]
         for number, shard in enumerate(self.shards):
             found, positions, sentences = shard.once_a_sentence(*shard.locate(locator))
             totals += np.bincount(found, minlength=len(patterns))

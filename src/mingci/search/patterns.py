@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import pyarrow as pa
 
-from mingci.arrays import Ints, find
+from mingci.arrays import NO_INTS, Ints, find
 from mingci.corpus import characters
 from mingci.corpus.characters import NEWLINE, Codes
 
@@ -46,7 +46,7 @@ class Patterns:
         """Each pattern that starts at one of the positions, as (row of `positions`, pattern)."""
         rows = np.arange(len(positions))
         nodes = self._opening(text, positions)
-        found_rows, found = [rows[:0]], [rows[:0]]
+        found_rows, found = [NO_INTS], [NO_INTS]
         for depth, (edges, pattern_at) in enumerate(self._levels, self._skipped):
             steps = nodes << _CODE_BITS | text.take(positions[rows] + depth, mode="clip")
             nodes, is_alive = find(edges, steps)

@@ -1,4 +1,4 @@
-"""What a pretrained BERT knows of single words. Only the rebuild of the starter model needs torch."""
+"""What a pretrained BERT knows of single words. Only the lexicon's rebuild needs torch."""
 
 from collections.abc import Sequence
 from itertools import groupby
