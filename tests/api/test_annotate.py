@@ -66,7 +66,9 @@ def test_a_mention_gets_the_verdict_of_classify_in_its_sentence(tmp_path):
 
 
 def test_corrections_hold_even_for_phrases_that_are_not_mined(tmp_path):
-    (sheet := tmp_path / "li.csv").write_text("phrase,label\n就业大军,0\n昨天通车,1\n", "utf-8")
+    (sheet := tmp_path / "li.csv").write_text(
+        "phrase,label\n就业大军,0\n昨天通车,1\n桥梁,0\n", "utf-8"
+    )
     mingci.import_review(sheet, workspace=tmp_path)
     rows = annotate(TEXT, tmp_path)
     assert normalise([row["phrase"] for row in rows]) == ["昨天通车", "友谊的桥梁"]

@@ -54,9 +54,9 @@ def import_review(sheet: Path | str, *, coder: str | None = None, workspace: Fol
     new = read_sheet(path, coder, findings and findings.verdicts)
     old = _change(Workspace.create(opened.root), lambda codings: with_sheets(codings, new))
     both = old.join(new, ["normalised", "coder"], join_type="inner", right_suffix="_new")
-    logger.info("Took %d labels from the coder %r.", len(new), coder)
+    logger.info("Labels taken from the coder %r: %d", coder, len(new))
     if changed := len(both.filter(pc.field("label") != pc.field("label_new"))):
-        logger.info("%d of them replace a different label by the same coder.", changed)
+        logger.info("Earlier labels of that coder that they changed: %d", changed)
     _log_state(opened)
 
 
@@ -99,10 +99,10 @@ def _change(workspace: Workspace, change: Callable[[pa.Table], pa.Table]) -> pa.
 
 def _log_state(workspace: Workspace) -> None:
     codings = read_codings(workspace)
-    logger.info("%d corrections are in force.", len(settled(codings)))
+    logger.info("Corrections in force: %d", len(settled(codings)))
     if count := len(disputed(codings)):
         logger.warning(
-            "Coders disagree on %d phrases, which keep the model's verdict. List them with "
+            "Disagreements, which keep the model's verdict: %d. List them with "
             "--disagreements, and import your decisions with --coder %s.",
             count,
             FINAL,

@@ -161,7 +161,9 @@ def _print_explanation(found: "Explanation") -> None:
     else:
         shown = ("left", "match", "right", "document")
         lines = [{name: line[name] for name in shown} for line in found.concordance]
-        sections[f"Concordance (distinct sentences: {found.hits:,})"] = lines
+        sections[
+            f"Concordance, {len(lines)} of {found.hits:,}" if found.hits else "Concordance"
+        ] = lines
         sections |= {"Cluster neighbours": found.neighbours, "Attribute hits": found.attributes}
     for title, rows in sections.items():
         print(f"\n{title}" if rows else f"\n{title}: none")

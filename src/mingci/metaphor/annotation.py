@@ -75,18 +75,17 @@ class Annotator:
         return pa.table(columns, schema=ANNOTATIONS), piece
 
     def _spans(self, shard: Shard) -> tuple[Ints, Ints, pa.Array]:
-        """One phrase for each end: a corrected one, or else that of the longest source word."""
+        """One phrase for each end: that of the longest source word, or a longer corrected one."""
         matches = shard.locate(Locator(self._heads))
-        starts, ends, heads = candidate_spans(shard.text, self._heads, *matches)
-        rows, firsts, lasts = Finder(self._corrections["normalised"].to_pylist()).find(shard)
-        corrected = pa.array(normalise(self._corrections["source_word"].to_pylist()), pa.string())
-        words = pa.concat_arrays([self._heads.strings.cast(pa.string()), corrected])
-        ranks = np.append(-self._heads.lengths[heads], np.full(len(rows), -np.inf))
-        starts, ends = np.append(starts, firsts), np.append(ends, lasts)
-        order = np.lexsort((starts, ranks, ends))
-        kept = order[starts_run(ends[order])]
-        kept = kept[np.argsort(starts[kept], kind="stable")]
-        return starts[kept], ends[kept], words.take(np.append(heads, rows + len(self._heads))[kept])
+        mined = np.stack(candidate_spans(shard.text, self._heads, *matches))
+        rows, starts, ends = Finder(self._corrections["normalised"].to_pylist()).find(shard)
+        corrected = np.stack([starts, ends, len(self._heads) + rows])
+        spans = np.hstack([corrected, _one_an_end(mined, -self._heads.lengths[mined[2]])])
+        spans = _one_an_end(spans, spans[0])
+        starts, ends, heads = spans[:, np.argsort(spans[0], kind="stable")]
+        words = self._heads.strings.to_pylist()
+        words += normalise(self._corrections["source_word"].to_pylist())
+        return starts, ends, pa.array(words, pa.string()).take(heads)
 
     def _judge(self, asked: pa.Table, found: Mentions) -> pa.Table:
         if not isinstance(self._model, FullModel):
@@ -96,6 +95,12 @@ class Annotator:
         contexts = Contexts.from_table(gather_contexts([found]), len(asked))
         judged = self._model.judge(Evidence(parts, contexts))
         return apply_corrections(judged, asked["phrase"], self._corrections)
+
+
+def _one_an_end(spans: Ints, ranks: Ints) -> Ints:
+    """Of the columns (start, end, source word) that share an end, the first of the lowest rank."""
+    order = np.lexsort((ranks, spans[1]))
+    return spans[:, order[starts_run(spans[1, order])]]
 
 
 def _as_written(places: Ints, sentences: pa.Table) -> Ints:
