@@ -81,7 +81,7 @@ def _cluster(address: str) -> Iterator[TaskRunner[Any]]:
         from prefect_dask import DaskTaskRunner
     except ImportError:
         raise MingciError("dask_address needs an extra: pip install 'mingci[dask]'") from None
-    with DaskTaskRunner(address=address, client_kwargs={"timeout": 10}) as runner:
+    with DaskTaskRunner(address=address) as runner:
         try:
             runner.client  # noqa: B018
         except (OSError, ValueError):
@@ -91,7 +91,9 @@ def _cluster(address: str) -> Iterator[TaskRunner[Any]]:
         try:
             yield runner
         except KilledWorker:
-            raise MingciError("A shard kept killing Dask's workers; give them more memory.") from None
+            raise MingciError(
+                "A shard kept killing Dask's workers; give them more memory."
+            ) from None
 
 
 def _submit(
