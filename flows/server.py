@@ -8,6 +8,7 @@ import os
 import subprocess
 import sys
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
@@ -135,5 +136,7 @@ def _reporting_to(url: str, home: Path) -> Iterator[None]:
             ) from error
         finally:
             # Task records and logs are sent in the background, and the server may be about to stop.
-            EventsWorker.drain_all(timeout=30, at_exit=False)
-            APILogWorker.drain_all(timeout=30, at_exit=False)
+            # In a thread with an event loop, such as a notebook's, these calls would not wait.
+            with ThreadPoolExecutor() as threads:
+                for sender in (EventsWorker, APILogWorker):
+                    threads.submit(sender.drain_all, timeout=30, at_exit=False)

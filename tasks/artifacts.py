@@ -29,8 +29,8 @@ def publish_artifacts(workspace: Workspace, run: RunRecord, previous: RunRecord 
     ]
     _table(run, "stages", pa.Table.from_pylist(stages))
     for stage in _METRICS:
-        if outputs := run.outputs(workspace, stage):
-            _table(run, stage, read_all(outputs))
+        if stage in run.stages and run.stages[stage].rows:
+            _table(run, stage, read_all(run.outputs(workspace, stage)))
     if run.outputs(workspace, "verdicts"):
         _publish_verdicts(workspace, run, previous)
     if outputs := run.outputs(workspace, "metrics"):

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from filelock import FileLock
 from prefect import get_client
-from prefect.client.schemas import FlowRun, StateType
+from prefect.client.schemas import FlowRun, State, StateType
 from prefect.client.schemas.filters import FlowFilter, FlowRunFilter, TaskRunFilter
 from prefect.states import Crashed
 
@@ -29,7 +29,7 @@ def hold_lease(workspace: Workspace, flow_run: str) -> FileLock:
 
 def mark_crashed(workspace: Workspace) -> None:
     free = {path.name: path for path in _leases(workspace).glob("*") if not is_locked(path)}
-    crashed = Crashed(message="Its process was killed. The next run repeats only what is missing.")
+    crashed: State[None] = Crashed(message="It was killed. The next run resumes its work.")
     with get_client(sync_client=True) as client:
         for run in client.read_flow_runs(
             flow_filter=FlowFilter.model_validate({"name": {"like_": "mingci-"}}),

@@ -86,9 +86,10 @@ class Run:
         except BaseException as error:
             entry.state, entry.error = "failed", str(error) or type(error).__name__
             if isinstance(error, OSError):
+                cause = str(error).replace(f"{self.workspace.root}/", "")
                 raise MingciError(
-                    f"The stage {stage.name} failed: {error}. Check the free space and the "
-                    "permissions, then run again; finished shards are kept."
+                    f"The stage {stage.name} failed: {cause}. Check the workspace's free space "
+                    "and permissions, then run again; finished shards are kept."
                 ) from error
             raise
         finally:

@@ -8,8 +8,9 @@ from typing import Any
 
 from prefect import Task, task
 from prefect.cache_policies import NO_CACHE
+from prefect.client.schemas import State
 from prefect.futures import as_completed
-from prefect.states import Completed, State
+from prefect.states import Completed
 from prefect.task_runners import TaskRunner, ThreadPoolTaskRunner
 
 from mingci.errors import MingciError
@@ -78,7 +79,7 @@ def show_cached(stage: Stage, rows: int) -> None:
 def _cluster(address: str) -> Iterator[TaskRunner[Any]]:
     try:
         from distributed import KilledWorker
-        from prefect_dask import DaskTaskRunner
+        from prefect_dask.task_runners import DaskTaskRunner
     except ImportError:
         raise MingciError("dask_address needs an extra: pip install 'mingci[dask]'") from None
     with DaskTaskRunner(address=address) as runner:

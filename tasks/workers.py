@@ -15,11 +15,14 @@ from joblib.externals.loky import ProcessPoolExecutor
 from mingci.errors import MingciError
 
 _BYTES_PER_WORKER = 1 << 30
+# A container's memory limit may be far below what the machine reports as free.
+_MAX_WORKERS = 8
 
 
 def default_worker_count() -> int:
     """A worker a core, as far as the free memory goes."""
-    return max(1, min(int(cpu_count()), psutil.virtual_memory().available // _BYTES_PER_WORKER))
+    affordable = psutil.virtual_memory().available // _BYTES_PER_WORKER
+    return max(1, min(int(cpu_count()), affordable, _MAX_WORKERS))
 
 
 class Workers:

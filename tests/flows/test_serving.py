@@ -3,6 +3,7 @@
 import os
 import shutil
 import signal
+import socket
 from pathlib import Path
 
 import pytest
@@ -36,10 +37,14 @@ def alone(new_project):
     (project.root / "spy" / "sitecustomize.py").write_text(SPY.format(log=str(project.calls)))
     path = os.pathsep.join(filter(None, [str(project.root / "spy"), os.getenv("PYTHONPATH")]))
     project.env = {"PATH": os.environ["PATH"], "HOME": str(project.home), "PYTHONPATH": path}
-    for process in [project.start("run", env=project.env) for _ in range(2)]:
-        _, log = process.communicate(timeout=300)
-        assert process.returncode == 0, log
-    yield project
+    # A proxy that refuses every call: those to our own server must pass it by.
+    with socket.socket() as proxy:
+        proxy.bind(("127.0.0.1", 0))
+        project.env["http_proxy"] = f"http://127.0.0.1:{proxy.getsockname()[1]}"
+        for process in [project.start("run", env=project.env) for _ in range(2)]:
+            _, log = process.communicate(timeout=300)
+            assert process.returncode == 0, log
+        yield project
     project.close()
 
 

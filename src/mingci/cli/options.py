@@ -35,7 +35,7 @@ BackendUrl = Annotated[str | None, Option(metavar="URL", help="The remote backen
 FromStage = Annotated[
     str | None, Option("--from", metavar="STAGE", help="Compute this stage and what follows anew.")
 ]
-Workers = Annotated[int | None, Option(metavar="N", help="Processes to use. [default: all cores]")]
+Workers = Annotated[int | None, Option(metavar="N", help="Processes. [default: the cores, to 8]")]
 Seed = Annotated[int | None, Option(metavar="N", help="Seeds all random choices. [default: 0]")]
 
 
