@@ -165,7 +165,8 @@ def _choose_heads(
         nouns = nouns_at(tokens)
         listed = {noun: dictionary.get(listed_ending(noun, dictionary), ()) for noun in set(nouns)}
         pairs = zip(nouns, measure_words, strict=True)
-        return np.array([word in listed[noun] for noun, word in pairs], bool) & (tokens >= 0)
+        is_listed: Flags = np.array([word in listed[noun] for noun, word in pairs], bool)
+        return is_listed & (tokens >= 0)
 
     is_particular = np.array([word not in _GENERAL for word in measure_words], bool)
     # 那辆汽车大白天, 三名工人生产: the noun before the last fits, so the phrase ended there.
