@@ -107,14 +107,15 @@ def clustering(shared: Path, workspace: Path) -> None:
     for nouns, count in ((listed, CLASSES), (commonest, 200)):
         paper = weigh(count_pairs(pairs, cedict()), nouns, method="paper")
         full = weigh(count_pairs(pairs, packaged_dictionary()), nouns, method="full")
-        for method, vectors, refine in (
-            ("paper", weight_matrix(paper, nouns)[0], "rows"),
-            ("full", join_blocks(full_blocks(full, nouns, corpus)), "clusters"),
+        for method, vectors in (
+            ("paper", weight_matrix(paper, nouns)[0]),
+            ("full", join_blocks(full_blocks(full, nouns, corpus))),
         ):
             rows = vectors[vectors.any(axis=1)].astype(np.float32)
             for model in (
                 RepeatedBisection(count, refine=None, random_state=0),
-                RepeatedBisection(count, refine=refine, random_state=0),
+                RepeatedBisection(count, refine="rows", random_state=0),
+                RepeatedBisection(count, random_state=0),
                 BisectingKMeans(count, n_init=10, random_state=0),
                 KMeans(count, n_init=10, random_state=0),
             ):
