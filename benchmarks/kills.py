@@ -70,7 +70,7 @@ def main() -> None:
         elapsed = time.perf_counter() - started
         status = mingci.status.arrow(workspace=folder).to_pydict()
     # The first stage's span includes the start of Prefect; a last one is the saving of results.
-    names = [*status["stage"], "the end"]
+    names = ["the start", *status["stage"]]
     spans = [elapsed - sum(status["seconds"][1:]) - 1, *status["seconds"][1:], 0.3]
     for number in range(arguments.kills):
         stage = chance.choices(range(len(spans)), [span**0.5 for span in spans])[0]
@@ -82,7 +82,7 @@ def main() -> None:
             states = flow_states(workspace)
         faults += not is_equal or survivors > 0
         print(
-            f"{number + 1:>2}  {delay:5.2f} s into {names[stage]:<15} same verdicts: {is_equal}  "
+            f"{number + 1:>2}  {delay:5.2f} s after {names[stage]:<15} same verdicts: {is_equal}  "
             f"survivors: {survivors}  Prefect: {', '.join(states)}",
             flush=True,
         )

@@ -79,10 +79,12 @@ class Api:
         return reply.raise_for_status().json() if reply.content else None
 
     def runs(self, project):
-        """The project's runs that no schedule started, oldest first."""
+        """The runs whose parameters name the project's workspace, oldest first."""
         runs = self.call("POST", "/flow_runs/filter", sort="EXPECTED_START_TIME_ASC")
         workspace = str(project.workspace.resolve())
-        return [r for r in runs if r["parameters"]["settings"].get("workspace") == workspace]
+        return [
+            r for r in runs if r["parameters"].get("settings", {}).get("workspace") == workspace
+        ]
 
     def of_run(self, kind, run):
         return self.call("POST", f"/{kind}/filter", flow_runs={"id": {"any_": [run["id"]]}})

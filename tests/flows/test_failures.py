@@ -118,6 +118,15 @@ def test_a_configured_server_that_is_down_is_one_line(project):
     assert url in error_line(result)
 
 
+def test_a_server_named_in_the_users_profile_records_the_run(project, prefect_server, api):
+    profiles = project.root / "profiles.toml"
+    profiles.write_text(f'active = "a"\n[profiles.a]\nPREFECT_API_URL = "{prefect_server}"\n')
+    env = os.environ | {"PREFECT_PROFILES_PATH": str(profiles)}
+    del env["PREFECT_API_URL"]
+    assert project.finish("index", env=env).returncode == 0
+    assert [run["state_name"] for run in api.runs(project)] == ["Completed"]
+
+
 def test_a_newer_workspace_is_refused_untouched(project):
     def contents():
         return {path: path.stat().st_mtime_ns for path in project.workspace.rglob("*")}
