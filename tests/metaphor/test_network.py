@@ -12,7 +12,9 @@ def test_the_gradients_equal_finite_differences():
     gradients = network._gradients(rows, labels, np.ones((6, 3)))
 
     def loss():
-        return -network.log_probabilities(rows)[np.arange(6), labels].sum()
+        return -network.log_probabilities([(rows[:, :2], np.arange(6))], rows[:, 2:])[
+            np.arange(6), labels
+        ].sum()
 
     for weight, gradient in zip(msgspec.structs.astuple(network), gradients, strict=True):
         before = loss()

@@ -99,13 +99,16 @@ class TaggedText:
     def token_at(self, positions: Ints) -> Ints:
         return _run_at(self.token_starts, positions)
 
-    def has_tag(self, pattern: str) -> Flags:
-        """For each word id, whether its whole tag matches a regular expression."""
-        return _matches(self.vocabulary["tag"], pattern)
+    def has_tag(self, pattern: str, among: Ints | None = None) -> Flags:
+        """For each word id, whether its whole tag matches a regular expression.
 
-    def has_form(self, pattern: str) -> Flags:
-        """For each word id, whether the whole word matches a regular expression."""
-        return _matches(self.vocabulary["word"], pattern)
+        Given the ids that matter, it tests only those, which is far quicker for a few.
+        """
+        return _matches(self.vocabulary["tag"], pattern, among)
+
+    def has_form(self, pattern: str, among: Ints | None = None) -> Flags:
+        """The same for the word itself."""
+        return _matches(self.vocabulary["word"], pattern, among)
 
     def strings(self, starts: Ints, ends: Ints, *, as_written: bool = False) -> list[str]:
         bounds, positions = offsets(ends - starts), spread(starts, ends)[1]
@@ -127,8 +130,11 @@ def _run_at(starts: Ints, positions: Ints) -> Ints:
     return np.searchsorted(starts, positions.astype(starts.dtype), "right") - 1
 
 
-def _matches(strings: pa.ChunkedArray, pattern: str) -> Flags:
-    flags: Flags = pc.match_substring_regex(strings, f"^(?:{pattern})$").to_numpy()
+def _matches(strings: pa.ChunkedArray, pattern: str, among: Ints | None) -> Flags:
+    flags = np.full(len(strings), among is None)
+    if among is not None:
+        flags[among] = True
+    flags[flags] = pc.match_substring_regex(strings.filter(flags), f"^(?:{pattern})$").to_numpy()
     return flags
 
 

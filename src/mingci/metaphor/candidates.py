@@ -1,6 +1,7 @@
 """Step 1: mining N+N, A+N and N的N phrases that end in a source word, and marked similes."""
 
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 import pyarrow as pa
@@ -59,17 +60,19 @@ def candidate_spans(
     ends_token = text.token_starts[text.token_at(end)] == end
     head, at, end = head[ends_token], at[ends_token], end[ends_token]
 
-    is_content = text.has_tag(_MODIFIER_TAGS)
-    is_word = is_content & text.has_form(_WORD + "{2,8}") | text.has_form("[东南西北]+[方部]")
-    is_character = text.has_form(r"\p{Han}") & ~text.has_form(_GRAMMATICAL)
-    is_short = is_character & is_content
-    is_adjective = is_character & text.has_tag("a")
-    is_suffix = is_character & text.has_tag("n|[nN]g|k")
-    is_link = text.has_form("的|之")
-
     token = text.token_at(at)
     own = text.token_starts[token]
     last, before = (text.token_words[np.maximum(token - back, 0)] for back in (1, 2))
+    has_tag = partial(text.has_tag, among=np.append(last, before))
+    has_form = partial(text.has_form, among=np.append(last, before))
+    is_content = has_tag(_MODIFIER_TAGS)
+    is_word = is_content & has_form(_WORD + "{2,8}") | has_form("[东南西北]+[方部]")
+    is_character = has_form(r"\p{Han}") & ~has_form(_GRAMMATICAL)
+    is_short = is_character & is_content
+    is_adjective = is_character & has_tag("a")
+    is_suffix = is_character & has_tag("n|[nN]g|k")
+    is_link = has_form("的|之")
+
     is_alone = own == at
     steps_back = np.select(
         [
@@ -114,8 +117,9 @@ def _similes(text: TaggedText, head: Ints, at: Ints, end: Ints) -> tuple[Ints, I
     rows, marks = _SIMILE_MARKS.match(text.codes, end)
     noun_at = end[rows] + _SIMILE_MARKS.lengths[marks]
     noun = text.token_at(noun_at)
-    is_noun = text.has_tag("n|vn|an") & text.has_form(r"\p{Han}{2,4}")
-    keep = (text.token_starts[noun] == noun_at) & is_noun[text.token_words[noun]]
+    words = text.token_words[noun]
+    is_noun = text.has_tag("n|vn|an", words) & text.has_form(r"\p{Han}{2,4}", words)
+    keep = (text.token_starts[noun] == noun_at) & is_noun[words]
     keep &= text.token_starts[text.token_at(at[rows])] == at[rows]
     return at[rows[keep]], text.token_starts[noun[keep] + 1], head[rows[keep]]
 

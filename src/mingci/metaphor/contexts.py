@@ -116,16 +116,13 @@ def _terms(found: Mentions) -> Iterator[tuple[int, Ints, Ints]]:
     closing = text.token_at(text.sentence_starts[sentence + 1] - 1)
     left, right = text.token_at(found.starts - 1), text.token_at(found.ends)
 
-    is_stop_word = text.has_form(f"{_STOP_WORDS}|{_BOILERPLATE}")
-    is_content = text.has_tag(_CONTENT_TAGS) & ~is_stop_word
-    for first, last in (
-        (np.maximum(left - _WINDOW, opening), left),
-        (right, np.minimum(right + _WINDOW, closing)),
-    ):
-        rows, tokens = spread(first, last + 1)
-        words = text.token_words[tokens]
-        keep = is_content[words]
-        yield ROLES.index("word"), found.phrase_ids[rows[keep]], words[keep]
+    firsts = np.append(np.maximum(left - _WINDOW, opening), right)
+    lasts = np.append(left, np.minimum(right + _WINDOW, closing))
+    rows, window = spread(firsts, lasts + 1)
+    words = text.token_words[window]
+    is_stop_word = text.has_form(f"{_STOP_WORDS}|{_BOILERPLATE}", words)
+    keep = (text.has_tag(_CONTENT_TAGS, words) & ~is_stop_word)[words]
+    yield ROLES.index("word"), np.tile(found.phrase_ids, 2)[rows[keep]], words[keep]
 
     is_cut = {
         "left": text.token_starts[left + 1] != found.starts,

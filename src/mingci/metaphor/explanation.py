@@ -140,7 +140,7 @@ def _scores(model: Model, own: Evidence, judged: pa.Table) -> dict[str, float]:
         return scores
     parts = own.table.select(PARTS.names)
     opinions = {
-        "its words": model.network_opinion(Encoded.of(parts).matrix(), np.array([-1])),
+        "its words": model.network_opinion(Encoded.of(parts), np.array([-1])),
         "labelled phrases": model.phrase_opinion(Evidence(parts)),
     }
     if model.has_context and own.contexts and own.contexts.snippet_counts[0]:

@@ -27,10 +27,10 @@ from mingci.metaphor.precedents import Precedents
 from mingci.metaphor.verdicts import INVALID, LABELS, METAPHOR, judgements
 
 FOLDS = 5
-_DROPOUT = {"modifier": 0.3, "head": 0.5, "context": 0.2}
+_DROPOUT = {"modifier": 0.27, "head": 0.3, "context": 0.2}
 # Chosen for F1 by cross-validation. A missed metaphor costs more than a missed invalid phrase.
 _PREFERENCE = np.array([1.0, 1.15, 1.0, 0.7])
-_CERTAIN = 0.86
+_CERTAIN = 0.85
 _MIN_EVIDENCE = 100
 _ABSENT = -30.0
 _BLOCK = 50_000
@@ -81,8 +81,8 @@ class FullModel(msgspec.Struct, tag="full"):
                 context_at=context_at,
                 seed=seed * FOLDS + fold,
             )
-            guess[held & is_bare] = network.log_probabilities(rows[held & is_bare, :context_at])
-            guess[held & ~is_bare] = network.log_probabilities(rows[held & ~is_bare])
+            guess[held & is_bare] = network.log_probabilities([], rows[held & is_bare, :context_at])
+            guess[held & ~is_bare] = network.log_probabilities([], rows[held & ~is_bare])
             networks.append(network)
 
         absences = np.where(np.bincount(labels, minlength=len(LABELS)), 0, _ABSENT)
@@ -130,24 +130,29 @@ class FullModel(msgspec.Struct, tag="full"):
             result[rows] = np.exp(self.corpus_opinion(block, self.phrase_opinion(block)))
         return result
 
-    def network_opinion(self, rows: Floats, folds: Ints) -> Floats:
+    def network_opinion(
+        self, encoded: Encoded, folds: Ints, context: Floats | None = None
+    ) -> Floats:
         """The mean of all networks for fold -1, and else the one that has not seen that fold."""
-        total = np.zeros((len(rows), len(LABELS)), np.float32)
+        rest = encoded.pairs if context is None else np.hstack([encoded.pairs, context])
+        total = np.zeros((len(rest), len(LABELS)), np.float32)
         for fold, network in enumerate(self.networks):
-            share = np.where(folds < 0, 1 / FOLDS, folds == fold).astype(np.float32)
-            total += share[:, None] * network.log_probabilities(rows)
+            rows = np.flatnonzero((folds < 0) | (folds == fold))
+            words = [(each.features, each.ids[rows]) for each in (encoded.modifiers, encoded.heads)]
+            total[rows] += network.log_probabilities(words, rest[rows])
+        total[folds < 0] /= len(self.networks)
         return log_softmax(total + self.absences)
 
     def phrase_opinion(self, evidence: Evidence, folds: Ints | None = None) -> Floats:
         """Log-probabilities. With `folds`, no row's own label takes part."""
         parts, encoded = evidence.table, Encoded.of(evidence.table)
-        rows, in_context = encoded.matrix(), np.zeros(len(parts), bool)
+        context, in_context = None, np.zeros(len(parts), bool)
         if self.has_context and evidence.contexts:
-            rows = np.hstack([rows, encoded.context_matrix(evidence.contexts)])
-            in_context = rows[:, -1] > 0
+            context = encoded.context_matrix(evidence.contexts)
+            in_context = context[:, -1] > 0
         folds = np.full(len(parts), -1) if folds is None else folds
         features = [encoded.summary(), self.precedents.votes(parts, folds), in_context]
-        guess = self.network_opinion(rows, folds)
+        guess = self.network_opinion(encoded, folds, context)
         return self.judge_of_phrases.adjust(guess, np.column_stack(features))
 
     def corpus_opinion(self, evidence: Evidence, guess: Floats) -> Floats:

@@ -1,5 +1,6 @@
 """A network with one hidden layer, from an encoded phrase and its context to the four labels."""
 
+from collections.abc import Sequence
 from typing import Self
 
 import msgspec
@@ -9,7 +10,9 @@ from mingci.arrays import Floats, Ints
 from mingci.metaphor.calibration import log_softmax
 from mingci.metaphor.verdicts import LABELS
 
-_HIDDEN = 128
+_MIN_HIDDEN, _MAX_HIDDEN = 64, 384
+_ROWS_A_UNIT = 50
+_CACHED_ROWS = 512
 _BATCH = 256
 _EPOCHS = 10
 _MIN_STEPS = 100
@@ -26,11 +29,22 @@ class Network(msgspec.Struct):
     second: Floats
     second_bias: Floats
 
-    def log_probabilities(self, rows: Floats) -> Floats:
-        """The context's columns come last, and may be left out."""
-        hidden = rows @ self.first[: rows.shape[1]]
-        hidden += self.first_bias
-        return log_softmax(np.maximum(hidden, 0, out=hidden) @ self.second + self.second_bias)
+    def log_probabilities(self, words: Sequence[tuple[Floats, Ints]], rest: Floats) -> Floats:
+        """For rows made of a row of each table in `words`, by id, and then the columns `rest`.
+
+        Each distinct word is multiplied once. The context's columns come last, and may be left out.
+        """
+        widths = [table.shape[1] for table, _ in words]
+        *of_words, of_rest = np.split(self.first.astype(np.float32), np.cumsum(widths, dtype=int))
+        sums = [(table @ own, ids) for (table, ids), own in zip(words, of_words, strict=True)]
+        logits = np.zeros((len(rest), len(LABELS)), self.second.dtype)
+        for start in range(0, len(rest), _CACHED_ROWS):
+            rows = slice(start, start + _CACHED_ROWS)
+            hidden = rest[rows] @ of_rest[: rest.shape[1]] + self.first_bias
+            for table, ids in sums:
+                hidden += table[ids[rows]]
+            logits[rows] = np.maximum(hidden, 0, out=hidden) @ self.second
+        return log_softmax(logits + self.second_bias)
 
     @classmethod
     def train(
@@ -38,7 +52,8 @@ class Network(msgspec.Struct):
     ) -> Self:
         """AdamW on the rows `among`. `dropout` has a rate for each column."""
         random = np.random.default_rng(seed)
-        shapes = [(rows.shape[1], _HIDDEN), (_HIDDEN,), (_HIDDEN, len(LABELS)), (len(LABELS),)]
+        hidden = int(np.clip(len(among) // _ROWS_A_UNIT, _MIN_HIDDEN, _MAX_HIDDEN))
+        shapes = [(rows.shape[1], hidden), (hidden,), (hidden, len(LABELS)), (len(LABELS),)]
         weights = [
             random.standard_normal(shape, np.float32) * (len(shape) - 1) * 0.5 / shape[0] ** 0.5
             for shape in shapes
@@ -51,7 +66,7 @@ class Network(msgspec.Struct):
         # Drawing a mask for every step would cost more than the step.
         masks = (random.random((16 * _BATCH, len(dropout))) >= dropout) / (1 - dropout)
         masks[random.random(len(masks)) < _WITHOUT_CONTEXT, context_at:] = 0
-        gates = (random.random((len(masks), _HIDDEN)) >= _HIDDEN_DROPOUT) / (1 - _HIDDEN_DROPOUT)
+        gates = (random.random((len(masks), hidden)) >= _HIDDEN_DROPOUT) / (1 - _HIDDEN_DROPOUT)
         masks, gates = masks.astype(np.float32), gates.astype(np.float32)
         for step, batch in enumerate(batches, 1):
             mask_at, gate_at = random.integers(len(masks) - size, size=2)
@@ -66,7 +81,8 @@ class Network(msgspec.Struct):
                 square += 0.01 * (gradient * gradient + 1e-16 - square)
                 weight *= 1 - rate * _DECAY
                 weight -= rate * correction * mean / np.sqrt(square)
-        return network
+        # Half precision halves the model's file, and is far finer than the dropout's noise.
+        return msgspec.structs.replace(network, first=network.first.astype(np.float16))
 
     def _gradients(self, inputs: Floats, labels: Ints, gates: Floats) -> list[Floats]:
         sums = inputs @ self.first + self.first_bias

@@ -17,7 +17,12 @@ from mingci.metaphor.paper_features import feature_matrix
 from mingci.metaphor.svm import BoostedMachines
 from mingci.metaphor.verdicts import INVALID, LITERAL, METAPHOR, judgements
 
-SVM_SETTINGS: dict[str, Any] = {"C": 1.0, "class_weight": "balanced", "n_estimators": 5}
+SVM_SETTINGS: dict[str, Any] = {
+    "C": 6.0,
+    "gamma": 0.12,
+    "class_weight": "balanced",
+    "n_estimators": 5,
+}
 
 _CERTAIN = 0.9
 

@@ -13,7 +13,7 @@ FEATURE_SETS = {"a": (), "b": ("attributes",), "c": ("attributes", "clusters"), 
 
 _HASHED_COLUMNS = 1 << 18
 _CONTEXT_WEIGHTS = {"word": 1.0, "left": 0.4, "right": 0.4, "left_tag": 0.3, "right_tag": 0.3}
-_PART_WEIGHTS = {"modifier": 0.7, "source_word": 0.7, "modifier_tag": 0.5, "source_tag": 0.3}
+_PART_WEIGHTS = {"modifier": 0.7, "source_word": 0.3, "modifier_tag": 0.5, "source_tag": 0.3}
 
 
 def feature_matrix(evidence: Evidence, feature_set: str, attribute_threshold: int) -> Matrix:

@@ -18,7 +18,7 @@ from mingci.metaphor.training import usable
 from mingci.resources import RESOURCES
 from mingci.search.local import LocalBackend
 
-_MIN_METAPHORS = 5
+_MIN_METAPHORS = 3
 _REPEATS = 3
 """The mined labels were picked for being doubtful, so the others, which are typical, count more."""
 
