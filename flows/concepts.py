@@ -7,11 +7,12 @@ from mingci.report.page import publish, template_files
 from mingci.settings import Settings
 from mingci.store.records import RunRecord
 from mingci.tasks import concepts as stages
+from mingci.tasks.measure_pairs import measure_pairs
 from mingci.tasks.run import start_run
 
 STAGES = [
     *CORPUS_STAGES,
-    stages.measure_pairs,
+    measure_pairs,
     stages.measure_counts,
     stages.nouns,
     stages.measure_weights,
@@ -29,7 +30,7 @@ def concepts(settings: Settings) -> RunRecord:
     given, method = Inputs.read(settings), settings.method
     with start_run("concepts", settings, STAGES) as run:
         corpus = index_corpus(run)
-        pairs = run.each(stages.measure_pairs, {"index": corpus.index})
+        pairs = run.each(measure_pairs, {"index": corpus.index})
         totals = run.one(
             stages.measure_counts,
             found=pairs,

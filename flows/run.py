@@ -11,10 +11,11 @@ from mingci.metaphor.inputs import Inputs
 from mingci.report.page import publish
 from mingci.settings import Settings
 from mingci.store.records import RunRecord
+from mingci.tasks.measure_pairs import measure_pairs
 from mingci.tasks.report import report, shown_beside
 from mingci.tasks.run import start_run
 
-STAGES = [*CORPUS_STAGES, *EVIDENCE_STAGES, *JUDGING_STAGES, report]
+STAGES = [*CORPUS_STAGES, measure_pairs, *EVIDENCE_STAGES, *JUDGING_STAGES, report]
 
 
 @workspace_flow
@@ -22,6 +23,8 @@ def run(settings: Settings) -> RunRecord:
     """Mine a corpus for noun phrases, and tell the metaphors from the rest."""
     with start_run("run", settings, STAGES) as run:
         corpus = index_corpus(run)
+        # No later stage reads these. They let `measure` answer at once.
+        run.each(measure_pairs, {"index": corpus.index})
         inputs = Inputs.read(settings).with_discovered(corpus, settings.discover)
         run.record.inputs["recipe"] = asdict(inputs.recipe)
         evidence = gather_evidence(run, corpus, inputs)

@@ -5,19 +5,13 @@ from pathlib import Path
 import pyarrow as pa
 
 from mingci.concepts import counts, evaluation, grouping, pairs, vectors, weights
-from mingci.concepts.dictionary import load_dictionary, packaged_dictionary
-from mingci.corpus.text import TaggedText
+from mingci.concepts.dictionary import load_dictionary
 from mingci.report.concepts import concepts_page
 from mingci.report.page import PAGE, write_page
 from mingci.search.saved import SavedCorpus
 from mingci.settings import Method
 from mingci.store.outputs import Output
 from mingci.tasks.stage import stage
-
-
-@stage(pairs.PAIRS)
-def measure_pairs(index: Output) -> pa.Table:
-    return pairs.find_pairs(TaggedText.open(index.folder), packaged_dictionary())
 
 
 @stage(counts.COUNTS)

@@ -81,7 +81,9 @@ def _cluster(address: str) -> Iterator[TaskRunner[Any]]:
         from distributed import KilledWorker
         from prefect_dask.task_runners import DaskTaskRunner
     except ImportError:
-        raise MingciError("dask_address needs an extra: pip install 'mingci[dask]'") from None
+        raise MingciError(
+            "dask_address needs an extra: in a checkout, pip install '.[dask]'"
+        ) from None
     with DaskTaskRunner(address=address) as runner:
         try:
             runner.client  # noqa: B018

@@ -3,8 +3,11 @@
 Each checks its input first, since a fault is cheaper to report before Prefect has started.
 """
 
+import logging
+from collections.abc import Callable
 from typing import Any
 
+from mingci.concepts.inputs import Inputs as ConceptInputs
 from mingci.corpus.files import find_files
 from mingci.errors import MingciError
 from mingci.flows.launch import launch
@@ -17,16 +20,12 @@ from mingci.store.workspace import Workspace
 
 def run(**options: Any) -> RunRecord:
     """Mine a corpus and give each phrase a verdict."""
-    settings = _checked(options)
-    Inputs.read(settings)
-    return launch("run", settings)
+    return launch("run", _checked(options, Inputs.read))
 
 
 def evaluate(**options: Any) -> RunRecord:
     """Repeat the metaphor paper's experiments, with the full method beside them."""
-    settings = _checked(options)
-    Inputs.read(settings)
-    return launch("evaluate", settings)
+    return launch("evaluate", _checked(options, Inputs.read))
 
 
 def index(**options: Any) -> RunRecord:
@@ -39,14 +38,22 @@ def index(**options: Any) -> RunRecord:
 
 def find_concepts(**options: Any) -> RunRecord:
     """Group nouns into concepts by their measure words."""
-    return launch("concepts", load_settings(**options))
+    return launch("concepts", _checked(options, ConceptInputs.read))
 
 
-def _checked(options: dict[str, Any]) -> Settings:
+def _checked(options: dict[str, Any], read: Callable[[Settings], object] | None = None) -> Settings:
     settings = load_settings(**options)
     workspace = Workspace.open(settings.workspace)
     if settings.corpus:
         find_files(settings.corpus, exclude=workspace.root)
     if remote := Search.of(settings, workspace, None).remote:
         remote.open()
+    lists = ("labels", "sources", "phrases", "attributes", "nouns", "measure_dictionary")
+    if read and any(getattr(settings, name) for name in (*lists, "user_dictionary")):
+        # The flow reads them again, and says then what it skips.
+        logging.disable(logging.INFO)
+        try:
+            read(settings)
+        finally:
+            logging.disable(logging.NOTSET)
     return settings

@@ -13,7 +13,8 @@ from mingci.concepts.profiles import profile
 from mingci.corpus.characters import normalise
 from mingci.errors import MingciError
 from mingci.search.saved import SavedCorpus
-from mingci.store.records import RunRecord, manifest, no_run_yet
+from mingci.store.outputs import Output
+from mingci.store.records import manifest, manifests, no_run_yet
 from mingci.store.workspace import Workspace
 
 logger = logging.getLogger(__name__)
@@ -31,7 +32,7 @@ def measure(word: str, *, limit: int = 20, examples: int = 1, workspace: Folder 
     opened = open_workspace(workspace)
     saved, record = SavedCorpus.latest(opened), manifest(opened, "concepts")
     corpus = saved.open()
-    pairs = gather_pairs(_pairs_by_shard(opened, saved, record), corpus.shards)
+    pairs = gather_pairs(_pairs_by_shard(opened, saved), corpus.shards)
     dictionary = load_dictionary("full", record.inputs["measure_entries"] if record else ())
     [plain] = normalise([word.strip()])
     rows = profile(plain, pairs, corpus, dictionary, limit=limit, examples=examples)
@@ -50,14 +51,12 @@ def noun_concepts(*, workspace: Folder = None) -> pa.Table:
     return nouns.add_column(2, "concept", tree["name"].take(nouns["cluster"]))
 
 
-def _pairs_by_shard(
-    workspace: Workspace, corpus: SavedCorpus, record: RunRecord | None
-) -> Iterator[pa.Table]:
-    """Those that `concepts` saved. A shard that it has not seen is searched now."""
-    saved = {}
-    if record:
+def _pairs_by_shard(workspace: Workspace, corpus: SavedCorpus) -> Iterator[pa.Table]:
+    """Those that a flow saved. A shard that was only indexed is searched now."""
+    saved: dict[str, Output] = {}
+    for record in manifests(workspace):
         shards, pairs = (record.outputs(workspace, name) for name in ("index", "measure_pairs"))
-        saved = {shard.key: table for shard, table in zip(shards, pairs, strict=True)}
+        saved.update(zip((shard.key for shard in shards), pairs, strict=False))
     for output, shard in zip(corpus.index, corpus.open().shards, strict=True):
         if output.key in saved:
             yield saved[output.key].read()

@@ -5,7 +5,7 @@ from collections import Counter
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-from typer import Option, Typer
+from typer import Context, Option, Typer
 
 import mingci
 from mingci.cli import options
@@ -21,6 +21,7 @@ logger = logging.getLogger(__name__)
 
 @app.command("concepts")
 def concepts(
+    context: Context,
     corpus: options.Corpus = None,
     nouns: Annotated[
         Path | None,
@@ -44,20 +45,10 @@ def concepts(
     """Group nouns into concepts by their measure words."""
     from mingci.settings import load_settings
 
-    given = {
-        "corpus": corpus,
-        "nouns": nouns,
-        "clusters": clusters,
-        "method": method,
-        "measure_dictionary": measure_dictionary,
-        "user_dictionary": user_dictionary,
-        "from_stage": from_stage,
-        "workers": workers,
-        "seed": seed,
-        "workspace": workspace,
-    }
+    given = options.given(context)
     settings = load_settings(**given)
-    _check(settings, output)
+    if output:
+        _check_output(output, settings)
     mingci.find_concepts(**given)
     rows = mingci.noun_concepts.arrow(workspace=workspace)
     if output or format != "table":
@@ -69,22 +60,14 @@ def concepts(
     _summarise(rows, settings.workspace)
 
 
-def _check(settings: "Settings", output: Path | None) -> None:
-    """Refuse bad files now, and not after Prefect has started."""
-    from mingci.concepts.inputs import Inputs
+def _check_output(output: Path, settings: "Settings") -> None:
+    """Refuse it now, and not after the work."""
     from mingci.corpus.files import find_files
     from mingci.tables.writing import check_table_path
 
     files = find_files(settings.corpus, exclude=settings.workspace)[0] if settings.corpus else []
-    if output:
-        lists = (settings.nouns, settings.measure_dictionary, settings.user_dictionary)
-        check_table_path(output, inputs=[*filter(None, lists), *(file.path for file in files)])
-    # The flow reads them again, and says then what it skips.
-    logging.disable(logging.INFO)
-    try:
-        Inputs.read(settings)
-    finally:
-        logging.disable(logging.NOTSET)
+    lists = (settings.nouns, settings.measure_dictionary, settings.user_dictionary)
+    check_table_path(output, inputs=[*filter(None, lists), *(file.path for file in files)])
 
 
 def _summarise(rows: "pa.Table", workspace: Path) -> None:

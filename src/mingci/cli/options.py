@@ -54,4 +54,6 @@ def emit(
 def given(context: Context) -> dict[str, Any]:
     """A command's options as settings. A repeatable one that was not used is left unset."""
     values = context.params.items()
-    return {name: value for name, value in values if value != () and name != "format"}
+    return {
+        name: value for name, value in values if value != () and name not in ("format", "output")
+    }

@@ -6,11 +6,11 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from scipy import sparse
-from sklearn.preprocessing import normalize
 from sklearn.utils.extmath import randomized_svd
 
 from mingci.arrays import Floats, Ints
 from mingci.corpus.text import BOUNDARY, TaggedText
+from mingci.ppmi import unit_ppmi
 from mingci.search.local import LocalBackend
 from mingci.search.patterns import Patterns
 
@@ -21,7 +21,6 @@ _ANYWHERE = 0
 """In place of an offset: anywhere in the window."""
 _CONTEXTS = 30_000
 _DIMENSIONS = 64
-_SMOOTHING = 0.75
 
 
 def context_vectors(corpus: LocalBackend, nouns: Sequence[str]) -> tuple[Floats, Floats]:
@@ -83,10 +82,7 @@ def _reduce(counts: sparse.csr_array) -> Floats:
     counts = counts[:, np.sort(commonest[sharing[commonest] > 1])].log1p()
     if not counts.nnz:
         return np.zeros((counts.shape[0], 1), np.float32)
-    contexts = counts.sum(axis=0) ** _SMOOTHING
-    expected = np.repeat(counts.sum(axis=1), np.diff(counts.indptr)) * contexts[counts.indices]
-    counts.data = np.maximum(np.log(counts.data * contexts.sum() / expected), 0)
-    counts = normalize(counts)
+    counts = unit_ppmi(counts)
     axes = randomized_svd(counts, min(_DIMENSIONS, *counts.shape), n_iter=4, random_state=0)[2]
     vectors: Floats = counts @ axes.T
     return vectors

@@ -10,13 +10,13 @@ from sklearn.preprocessing import normalize
 from sklearn.utils.extmath import randomized_svd
 
 from mingci.arrays import Flags, Floats, Ints
+from mingci.ppmi import unit_ppmi
 from mingci.search.local import LocalBackend
 
 _DIMENSIONS = 128
 _CONTEXT_WORDS = 12_000
 _FUNCTION_WORDS = 60
 _POSITIONS = (-2, -1, 1, 2)
-_SMOOTHING = 0.75
 
 
 def count_words(corpus: LocalBackend) -> pa.Table:
@@ -82,11 +82,6 @@ def _tally(rows: Ints, columns: Ints, shape: tuple[int, int]) -> sparse.csr_arra
 
 
 def _reduce(counts: sparse.csr_array) -> Floats:
-    contexts = counts.sum(axis=0) ** _SMOOTHING
-    rows = np.repeat(counts.sum(axis=1), np.diff(counts.indptr))
-    pmi = np.log(counts.data / rows / (contexts / contexts.sum())[counts.indices])
-    counts.data = np.maximum(pmi, 0)
-    counts.eliminate_zeros()
-    left, scale, _ = randomized_svd(normalize(counts), _DIMENSIONS, n_iter=2, random_state=0)
+    left, scale, _ = randomized_svd(unit_ppmi(counts), _DIMENSIONS, n_iter=2, random_state=0)
     vectors: Floats = normalize(left * np.sqrt(scale))
     return vectors
