@@ -1,8 +1,9 @@
 """Metaphor accuracy, measured through `mingci run` and `mingci classify`.
 
-    python benchmarks/accuracy.py SHARED [paper] [full] [recipe] [starter] [--scratch DIR]
+    python benchmarks/accuracy.py SHARED [paper] [full] [seen] [recipe] [starter] [--scratch DIR]
 
 paper, full   a run on the whole corpus, trained on the train split, scored on dev
+seen          after `full`: ten-fold cross-validation by phrase inside the train split
 recipe        the starter recipe less the dev source words, scored on dev with no corpus
 starter       the shipped model on phrases and sentences that it never saw, alone and after a run
 """
@@ -19,12 +20,16 @@ import pyarrow as pa
 from sklearn.metrics import brier_score_loss, f1_score
 
 import mingci
+from mingci.evaluation.experiments import Experiment, predict
+from mingci.evaluation.metrics import score_label, valid_rows
 from mingci.metaphor.asked import prepare_asked
 from mingci.metaphor.features import Evidence
-from mingci.metaphor.labels import starter_labels
+from mingci.metaphor.labels import load_labels, starter_labels
 from mingci.metaphor.parsing import parse
+from mingci.metaphor.saved import SavedEvidence, labelled_evidence
 from mingci.search.saved import SavedCorpus
 from mingci.starter.model import train_starter
+from mingci.store.records import manifest
 from mingci.store.workspace import Workspace
 
 HERE = Path(__file__).parent
@@ -74,6 +79,18 @@ def trained(method: str, shared: Path, scratch: Path) -> None:
     report(f"{method}, dev", dev, classify(dev[KEY], workspace))
 
 
+def seen(shared: Path, scratch: Path) -> None:
+    """One of the experiments of `mingci evaluate`, on the evidence that `full` has gathered."""
+    workspace = Workspace.open(scratch / "large")
+    run = manifest(workspace, "run")
+    stages = (run.outputs(workspace, stage) for stage in ("phrases", "contexts", "features"))
+    labelled = labelled_evidence(
+        list(map(SavedEvidence, *stages)), load_labels(scratch / "train.tsv")
+    )
+    predictions = predict(Experiment("full", "all", "seen"), *labelled, folds=10, seed=0)
+    print("full, seen source words:", score_label(valid_rows(predictions)), flush=True)
+
+
 def recipe(shared: Path, scratch: Path) -> None:
     dev = read(shared / "benchmark/phrases.tsv").query("split == 'dev'")
     asked = prepare_asked(pa.Table.from_pandas(dev[KEY])).to_pydict()
@@ -114,7 +131,7 @@ def main() -> None:
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
     parser.add_argument("shared", type=Path)
-    parser.add_argument("parts", nargs="*", default=["paper", "full", "recipe", "starter"])
+    parser.add_argument("parts", nargs="*", default=["paper", "full", "seen", "recipe", "starter"])
     parser.add_argument("--scratch", type=Path, help="keep the workspaces here")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
@@ -124,7 +141,9 @@ def main() -> None:
             if part in ("paper", "full"):
                 trained(part, arguments.shared, scratch)
             else:
-                {"recipe": recipe, "starter": starter}[part](arguments.shared, scratch)
+                {"seen": seen, "recipe": recipe, "starter": starter}[part](
+                    arguments.shared, scratch
+                )
 
 
 if __name__ == "__main__":

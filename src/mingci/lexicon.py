@@ -121,7 +121,7 @@ class Lexicon:
             for piece in range(1, lengths.max(initial=0)):
                 longer = np.flatnonzero(lengths > piece)
                 sums[longer] += vectors[starts[longer] + piece]
-            blocks[name] = sums / lengths[:, None].astype(np.float32)
+            blocks[name] = np.divide(sums, lengths[:, None], dtype=np.float32)
         return blocks
 
     def pieces(self, word: str) -> list[int]:

@@ -44,8 +44,9 @@ def cluster_phrases(
 
     def total(flags: Flags) -> Floats:
         """Over the members of each phrase's cluster, and the phrase itself."""
-        members: Floats = np.bincount(cluster, flags & is_member)[cluster].astype(float)
-        return members + (flags & ~is_member)
+        members = np.bincount(cluster, flags & is_member)[cluster]
+        totals: Floats = members + (flags & ~is_member)
+        return totals
 
     is_adjectival = pc.is_in(phrases["modifier_tag"], pa.array(["a", "an", "b", "z"])).to_numpy()
     size = total(np.ones(len(head), bool))
