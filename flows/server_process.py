@@ -8,19 +8,21 @@ runs; with one it also has the UI and the scheduler.
 import asyncio
 import gc
 import os
+import shutil
 import socket
 import sqlite3
 import sys
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 from threading import Event, Thread
 
 from filelock import FileLock
+from platformdirs import user_cache_path
 
 from mingci.atomic import replacing
+from mingci.errors import MingciError
 from mingci.flows import NO_TELEMETRY
 
-_SCHEMA = Path(__file__).with_name("prefect.sql")
 _SERVICE = "PREFECT_SERVER_SERVICES_"
 _SETTINGS = {
     "PREFECT_SERVER_DATABASE_MIGRATE_ON_START": "false",
@@ -55,10 +57,28 @@ def main(port: int | None) -> None:
     asyncio.run(_serve(listener, home, is_recording_only=port is None))
 
 
-def seed_database(path: Path) -> None:
-    """Replaying Prefect's migrations takes seconds, so start from their result."""
-    with replacing(path) as draft, closing(sqlite3.connect(draft)) as database:
-        database.executescript(_SCHEMA.read_text("ascii"))
+async def _prepare_database(home: Path) -> None:
+    """Prefect's migrations take seconds, so a new database is a copy of their last result."""
+    from prefect import __version__
+    from prefect.server.database import provide_database_interface
+
+    database, unfinished = home / "prefect.db", home / "migrating"
+    template = user_cache_path("mingci") / f"prefect-{__version__}.db"
+    if is_new := unfinished.exists() or not database.exists():
+        for stale in home.glob("prefect.db*"):
+            stale.unlink()
+        unfinished.touch()
+        with suppress(OSError):
+            shutil.copyfile(template, database)
+    await provide_database_interface().create_db()
+    unfinished.unlink(missing_ok=True)
+    if is_new and not os.access(template, os.R_OK):
+        with (
+            suppress(MingciError, sqlite3.Error),
+            replacing(template) as draft,
+            closing(sqlite3.connect(database)) as empty,
+        ):
+            empty.execute("VACUUM INTO ?", [str(draft)])
 
 
 async def _serve(listener: socket.socket, home: Path, *, is_recording_only: bool) -> None:
@@ -68,15 +88,10 @@ async def _serve(listener: socket.socket, home: Path, *, is_recording_only: bool
     gc.disable()
     import uvicorn
     from prefect.server.api.server import create_app
-    from prefect.server.database import provide_database_interface
 
     has_loaded.set()
     with FileLock(home / "migration.lock"):
-        if not (database := home / "prefect.db").exists():
-            for stale in home.glob("prefect.db-*"):
-                stale.unlink()
-            seed_database(database)
-        await provide_database_interface().create_db()
+        await _prepare_database(home)
     app = create_app(ephemeral=is_recording_only)
     gc.freeze()
     gc.enable()

@@ -1,4 +1,4 @@
-"""mingci mines Chinese text for what its nouns mean. docs/python.md describes these functions."""
+"""mingci mines Chinese text for what its nouns mean. docs/commands.md lists these functions."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING, Any

@@ -1,13 +1,9 @@
-import sqlite3
-from contextlib import closing
-
 import pytest
 import yaml
 from prefect.workers.process import ProcessWorker
 
 from mingci.errors import MingciError
 from mingci.flows.schedules import PACKAGED, read_deployments
-from mingci.flows.server_process import seed_database
 
 
 def test_a_worker_runs_what_prefect_deploy_schedules(project, api, eventually):
@@ -42,16 +38,3 @@ def test_a_wrong_schedule_is_named(tmp_path):
     path.write_text("deployments: [{name: a, entrypoint: b, schedules: [{corn: '0 2 * * *'}]}]")
     with pytest.raises(MingciError, match="corn"):
         read_deployments(path)
-
-
-def test_the_seed_has_the_columns_that_prefect_expects(tmp_path, prefect_server, prefect_home):
-    from prefect.server.database.orm_models import Base
-
-    seed_database(tmp_path / "seed.db")
-    with closing(sqlite3.connect(tmp_path / "seed.db")) as seed:
-        assert seed.execute("SELECT count(*) FROM alembic_version").fetchall() == [(1,)]
-    # The server has carried its seed on through any later migrations.
-    with closing(sqlite3.connect(prefect_home / "prefect.db")) as database:
-        for table in Base.metadata.tables.values():
-            rows = database.execute("SELECT name FROM pragma_table_info(?)", [table.name])
-            assert {name for (name,) in rows} >= set(table.columns.keys())
