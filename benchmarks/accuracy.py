@@ -1,18 +1,21 @@
 """Metaphor accuracy, measured through `mingci run` and `mingci classify`.
 
-    python benchmarks/accuracy.py SHARED [paper] [full] [seen] [recipe] [starter] [--scratch DIR]
+    python benchmarks/accuracy.py SHARED [PART]... [--scratch DIR]
 
 paper, full   a run on the whole corpus, trained on the train split, scored on dev
 seen          after `full`: ten-fold cross-validation by phrase inside the train split
 recipe        the starter recipe less the dev source words, scored on dev with no corpus
 starter       the shipped model on phrases and sentences that it never saw, alone and after a run
+opensearch    only if named: the default corpus on the server at MINGCI_TEST_OPENSEARCH_URL
 """
 
 import argparse
 import csv
+import os
 import subprocess
 import sys
 import tempfile
+from functools import partial
 from pathlib import Path
 
 import pandas as pd
@@ -69,11 +72,16 @@ def report(name: str, labelled: pd.DataFrame, verdicts: pd.DataFrame) -> None:
     )
 
 
-def trained(method: str, shared: Path, scratch: Path) -> None:
+def splits(shared: Path, scratch: Path) -> pd.DataFrame:
+    """Write train.tsv, and return dev."""
     phrases = read(shared / "benchmark/phrases.tsv")
     train, dev = (phrases[phrases["split"] == split] for split in ("train", "dev"))
-    labels, workspace = scratch / "train.tsv", scratch / "large"
-    train[[*KEY, "label"]].to_csv(labels, sep="\t", index=False)
+    train[[*KEY, "label"]].to_csv(scratch / "train.tsv", sep="\t", index=False)
+    return dev
+
+
+def trained(method: str, shared: Path, scratch: Path) -> None:
+    dev, labels, workspace = splits(shared, scratch), scratch / "train.tsv", scratch / "large"
     options = ["--labels", labels, "--method", method, "--workspace", workspace]
     command("run", "--corpus", shared / "corpus", *options)
     report(f"{method}, dev", dev, classify(dev[KEY], workspace))
@@ -91,8 +99,18 @@ def seen(shared: Path, scratch: Path) -> None:
     print("full, seen source words:", score_label(valid_rows(predictions)), flush=True)
 
 
+def opensearch(shared: Path, scratch: Path) -> None:
+    dev = splits(shared, scratch)
+    remote = ["--backend", "opensearch", "--backend-url", os.environ["MINGCI_TEST_OPENSEARCH_URL"]]
+    workspace = scratch / "backends"
+    command("index", *remote, "--workspace", workspace)
+    for name, options in (("local", []), ("OpenSearch", remote)):
+        command("run", "--labels", scratch / "train.tsv", *options, "--workspace", workspace)
+        report(f"{name}, default corpus, dev", dev, classify(dev[KEY], workspace))
+
+
 def recipe(shared: Path, scratch: Path) -> None:
-    dev = read(shared / "benchmark/phrases.tsv").query("split == 'dev'")
+    dev = splits(shared, scratch)
     asked = prepare_asked(pa.Table.from_pandas(dev[KEY])).to_pydict()
     labels, dev_heads = starter_labels(), set(asked["source_word"])
     labels = labels.filter([head not in dev_heads for head in labels["source_word"].to_pylist()])
@@ -126,24 +144,29 @@ def starter(shared: Path, scratch: Path) -> None:
     )
 
 
+PARTS = {
+    "paper": partial(trained, "paper"),
+    "full": partial(trained, "full"),
+    "seen": seen,
+    "recipe": recipe,
+    "starter": starter,
+    "opensearch": opensearch,
+}
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
     parser.add_argument("shared", type=Path)
-    parser.add_argument("parts", nargs="*", default=["paper", "full", "seen", "recipe", "starter"])
+    parser.add_argument("parts", nargs="*", default=list(PARTS)[:-1])
     parser.add_argument("--scratch", type=Path, help="keep the workspaces here")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         scratch = arguments.scratch or Path(folder)
         scratch.mkdir(parents=True, exist_ok=True)
         for part in arguments.parts:
-            if part in ("paper", "full"):
-                trained(part, arguments.shared, scratch)
-            else:
-                {"seen": seen, "recipe": recipe, "starter": starter}[part](
-                    arguments.shared, scratch
-                )
+            PARTS[part](arguments.shared, scratch)
 
 
 if __name__ == "__main__":

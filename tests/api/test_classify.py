@@ -77,3 +77,12 @@ def test_the_command_loads_no_heavy_library_and_writes_nothing(tmp_path):
 def test_sources_ranks_figurative_nouns_first():
     ranks = {word: rank for rank, word in enumerate(mingci.sources()["source_word"])}
     assert max(ranks["瓶颈"], ranks["浪潮"]) < 1000 < 5000 < min(ranks["车票"], ranks["能力"])
+
+
+def test_no_output_overwrites_the_corrections(tmp_path):
+    (tmp_path / "checked.csv").write_text("phrase,label\n知识海洋,literal\n", "utf-8")
+    mingci.import_review(tmp_path / "checked.csv")
+    line = ["classify", "就业大军", "--output", "data/workspace/corrections.parquet"]
+    done = subprocess.run([sys.executable, "-m", "mingci", *line], capture_output=True, check=False)
+    assert b"overwrite" in done.stderr
+    assert mingci.classify("知识海洋")["label"].tolist() == ["literal"]

@@ -31,10 +31,7 @@ def classify(
     """
     classifier, table = Classifier.of(open_workspace(workspace)), _as_table(phrases)
     is_edges = "phrase" not in table.column_names
-    names = {"child": "phrase", "parent": "source_word"} if is_edges else {}
-    known = [*(names or ["phrase", "source_word"]), "sentence"]
-    given = {names.get(name, name): table[name] for name in known if name in table.column_names}
-    asked = prepare_asked(pa.table(given), user_words=classifier.user_words)
+    asked = prepare_asked(table, user_words=classifier.user_words)
     judged = classifier.judge(asked)
 
     added = {

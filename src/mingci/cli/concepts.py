@@ -52,7 +52,7 @@ def concepts(
     mingci.find_concepts(**given)
     rows = mingci.noun_concepts.arrow(workspace=workspace)
     if output or format != "table":
-        options.emit(rows, format, output)
+        options.emit(rows, format, output, workspace)
     if format == "table":
         leaves = "SELECT node AS cluster, size AS nouns, name FROM concept_tree WHERE node < "
         leaves += "(SELECT count(DISTINCT cluster) FROM concepts) ORDER BY node"

@@ -69,7 +69,7 @@ def annotate(
         (check_output if is_page else check_table_path)(output, inputs=inputs)
     if not is_page:
         rows = mingci.annotate.arrow(files, with_all_labels=every_label, **given)
-        options.emit(rows, "jsonl" if format == "html" else format, output)
+        options.emit(rows, "jsonl" if format == "html" else format, output, workspace)
         return
     page = mingci.highlight(files, with_all_labels=every_label, **given).encode()
     if output:
@@ -142,11 +142,13 @@ def review(
         mingci.forget_coder(forget, workspace=workspace)
     if input or forget or agreement:
         if len(rows := mingci.agreement.arrow(workspace=workspace)) or agreement or output:
-            options.emit(rows, format, output)
+            options.emit(rows, format, output, workspace)
     elif disagreements:
-        options.emit(mingci.disagreements.arrow(workspace=workspace), format, output)
+        options.emit(mingci.disagreements.arrow(workspace=workspace), format, output, workspace)
     else:
-        options.emit(mingci.review.arrow(limit=limit, workspace=workspace), format, output)
+        options.emit(
+            mingci.review.arrow(limit=limit, workspace=workspace), format, output, workspace
+        )
         logger.info("Fill in the column `label` of a sheet, and take it back with --input FILE.")
 
 

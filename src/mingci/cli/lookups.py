@@ -29,7 +29,7 @@ def classify(
 
         check_table_path(output, inputs=[input] if input else [])
     verdicts = mingci.classify.arrow(input or phrases or [], workspace=workspace)
-    options.emit(verdicts, format, output, input)
+    options.emit(verdicts, format, output, workspace)
 
 
 @app.command("search")
@@ -48,7 +48,9 @@ def search(
     if count:
         print(mingci.count(query, **where))
     else:
-        options.emit(mingci.concordance.arrow(query, limit=limit, **where), format, output)
+        options.emit(
+            mingci.concordance.arrow(query, limit=limit, **where), format, output, workspace
+        )
 
 
 @app.command("sources")
@@ -59,7 +61,7 @@ def sources(
     workspace: options.Workspace = None,
 ) -> None:
     """Rank head nouns by how likely they are to serve as source words."""
-    options.emit(mingci.sources.arrow(limit=limit, workspace=workspace), format, output)
+    options.emit(mingci.sources.arrow(limit=limit, workspace=workspace), format, output, workspace)
 
 
 @app.command("measure")
@@ -73,7 +75,7 @@ def measure(
 ) -> None:
     """Show a noun's measure words, or a measure word's nouns."""
     rows = mingci.measure.arrow(word, limit=limit, examples=examples, workspace=workspace)
-    options.emit(rows, format, output)
+    options.emit(rows, format, output, workspace)
 
 
 @app.command("status")
@@ -90,4 +92,4 @@ def sql(
     output: options.Output = None,
 ) -> None:
     """Query the stages' tables with DuckDB."""
-    options.emit(mingci.sql.arrow(query, workspace=workspace), format, output)
+    options.emit(mingci.sql.arrow(query, workspace=workspace), format, output, workspace)

@@ -40,13 +40,16 @@ Seed = Annotated[int | None, Option(metavar="N", help="Seeds all random choices.
 
 
 def emit(
-    table: "pa.Table", format: Format, output: Path | None = None, *inputs: Path | None
+    table: "pa.Table", format: Format, output: Path | None = None, workspace: Path | None = None
 ) -> None:
-    """Carry out --format and --output. The output may not be one of the inputs."""
+    """Carry out --format and --output. The output may be nothing that the workspace relies on."""
+    from mingci.api.workspace import open_workspace
+    from mingci.store.protected import protected_files
     from mingci.tables.writing import print_table, write_table
 
     if output:
-        write_table(table, output, inputs=[path for path in inputs if path])
+        inputs = protected_files(open_workspace(workspace)) if output.exists() else []
+        write_table(table, output, inputs=inputs)
     else:
         print_table(table, format)
 

@@ -14,7 +14,12 @@ _INVISIBLE = dict.fromkeys(map(ord, "\u200b\ufeff"))
 
 
 def prepare_asked(table: pa.Table, *, user_words: Sequence[str] = ()) -> pa.Table:
-    """From a table with `phrase`, and perhaps `source_word` and `sentence`."""
+    """From a table with `phrase`, and perhaps `source_word` and `sentence`; or from is-a edges."""
+    if "phrase" not in table.column_names:
+        others = {"source_word"}.intersection(table.column_names)
+        table = table.drop_columns(others).rename_columns(
+            {"child": "phrase", "parent": "source_word"}
+        )
     written = _strings(table, "phrase")
     phrases, heads, sentences = (
         normalise(column)
