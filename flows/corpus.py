@@ -4,6 +4,7 @@ from mingci.corpus.files import default_corpus, find_files
 from mingci.search.saved import SavedCorpus
 from mingci.tables.inputs import read_words
 from mingci.tasks import corpus
+from mingci.tasks.progress import say
 from mingci.tasks.run import Run
 
 CORPUS_STAGES = [corpus.documents, corpus.sentences, corpus.tokens, corpus.index, corpus.repeats]
@@ -11,6 +12,8 @@ CORPUS_STAGES = [corpus.documents, corpus.sentences, corpus.tokens, corpus.index
 
 def index_corpus(run: Run) -> SavedCorpus:
     settings = run.settings
+    if not settings.corpus:
+        say("No --corpus was given, so this run reads the starter corpus.")
     files, skipped = find_files(settings.corpus or default_corpus(), exclude=run.workspace.root)
     user_words = read_words(settings.user_dictionary) if settings.user_dictionary else []
     packs = corpus.plan_packs(files, run.workspace, run.record.flow)

@@ -125,7 +125,8 @@ def _known(values: dict[str, Any], origin: object) -> dict[str, Any]:
 
 
 def _to_path(_: type, value: Any) -> Path:
-    return Path(value).expanduser()
+    # Unlike Path's method, this leaves a name such as ~notes.txt alone.
+    return Path(os.path.expanduser(value))  # noqa: PTH111
 
 
 def _absolute(path: Path) -> str:

@@ -27,7 +27,7 @@ def test_the_papers_examples():
         "李海洋": "name",
         "突破瓶颈": "invalid",
     }
-    verdicts = mingci.classify(expected)
+    verdicts = mingci.classify(list(expected))
     assert list(verdicts) == ["phrase", "source_word", "label", "score", "is_certain"]
     assert dict(zip(verdicts["phrase"], verdicts["label"], strict=True)) == expected
 
@@ -61,8 +61,10 @@ def test_a_sentence_can_turn_the_verdict():
 
 def test_only_a_literal_phrase_keeps_its_edge():
     edges = [("知识海洋", "海洋"), ("撒哈拉沙漠", "沙漠"), ("李海洋", "海洋"), ("刘德华", "歌手")]
+    edges += [("汽车轮胎", "汽车"), ("热带沙漠", "")]
     verdicts = mingci.classify(pd.DataFrame(edges, columns=["child", "parent"]))
-    assert verdicts["decision"].tolist() == ["drop", "keep", "drop", "review"]
+    assert verdicts["decision"].tolist() == ["drop", "keep", "drop", *["review"] * 3]
+    assert mingci.classify(verdicts)["decision"].equals(verdicts["decision"])
 
 
 def test_the_command_loads_no_heavy_library_and_writes_nothing(tmp_path):

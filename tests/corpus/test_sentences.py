@@ -28,7 +28,11 @@ def test_hard_wrapped_lines_are_joined(width, newline):
 
 
 def test_titles_and_lists_are_not_joined():
-    headlines = ["今年毕业生人数再次创下新高", "海洋经济迎来新的发展机遇期"]
+    headlines = [
+        "青少年应该多学习科学知识",
+        "海洋是人类共同的蓝色家园！",
+        "我市今年新建十所中小学校",
+    ]
     assert texts("\n".join(headlines)) == headlines
     assert texts("论知识\n海洋" + PROSE[:37])[0] == "论知识"
 

@@ -31,6 +31,10 @@ def test_a_head_needs_a_modifier_and_must_end_a_word(text):
     assert len(mined(text, "海洋")) == 0
 
 
+def test_a_word_that_ends_in_a_longer_noun_is_a_phrase_of_that_noun():
+    assert mined("巩固统一战线。", "线", "战线")["source_word"].to_pylist() == ["战线"]
+
+
 def test_spellings_are_counted_together_under_the_commonest():
     assert mined("在知識海洋。看知識海洋。在知识海洋。", "海洋").to_pylist() == [
         {"phrase": "知识海洋", "source_word": "海洋", "written": "知識海洋", "occurrences": 3}

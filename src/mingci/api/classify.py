@@ -1,6 +1,6 @@
 """Verdicts for the user's own phrases and is-a edges."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 from mingci.api.frames import Tabular
 from mingci.api.workspace import Folder, open_workspace
 from mingci.errors import MingciError
-from mingci.metaphor.asked import prepare_asked
+from mingci.metaphor.asked import has_edges
 from mingci.metaphor.classifier import Classifier
 from mingci.metaphor.verdicts import written_source_words
 
@@ -30,8 +30,7 @@ def classify(
     `source_word` and `sentence`. Its other columns are kept. Edges also get a `decision`.
     """
     classifier, table = Classifier.of(open_workspace(workspace)), _as_table(phrases)
-    is_edges = "phrase" not in table.column_names
-    asked = prepare_asked(table, user_words=classifier.user_words)
+    asked = classifier.prepare(table)
     judged = classifier.judge(asked)
 
     added = {
@@ -39,8 +38,8 @@ def classify(
         "source_word": pa.array(written_source_words(asked), pa.string()),
     }
     added |= dict(zip(judged.column_names, judged.columns, strict=True))
-    if is_edges:
-        added["decision"] = _decisions(asked, judged)
+    if has_edges(table):
+        added["decision"] = _decisions(asked, judged, table["parent"])
     for name, column in added.items():
         if name not in table.column_names:
             table = table.append_column(name, column)
@@ -56,15 +55,19 @@ def _as_table(phrases: "str | Iterable[str] | pd.DataFrame | pa.Table | Path") -
         from mingci.tables.inputs import read_phrases
 
         return read_phrases(phrases)
-    if not hasattr(phrases, "columns"):
-        texts = [phrases] if isinstance(phrases, str) else list(phrases)
-        try:
-            return pa.table({"phrase": pa.array(texts, pa.string(), from_pandas=True)})
-        except (pa.ArrowException, UnicodeError):
-            raise MingciError("A phrase is not text; pass strings.") from None
-    if not isinstance(phrases, pa.Table):
-        phrases = pa.Table.from_pandas(phrases, preserve_index=False).replace_schema_metadata()
-    if not ("phrase" in phrases.column_names or {"child", "parent"} <= {*phrases.column_names}):
+    try:
+        if isinstance(phrases, Mapping):
+            phrases = pa.table(dict(phrases))
+        elif not hasattr(phrases, "columns"):
+            texts = [phrases] if isinstance(phrases, str) else list(phrases)
+            phrases = pa.table({"phrase": pa.array(texts, pa.string(), from_pandas=True)})
+        elif not isinstance(phrases, pa.Table):
+            phrases = pa.Table.from_pandas(phrases, preserve_index=False).replace_schema_metadata()
+    except (pa.ArrowException, TypeError, ValueError) as error:
+        raise MingciError(
+            f"Phrases must be text, and each column of one type: {error.args[-1]}"
+        ) from None
+    if "phrase" not in phrases.column_names and not has_edges(phrases):
         raise MingciError("The table needs a column `phrase`, or both `child` and `parent`.")
     return phrases
 
@@ -77,11 +80,12 @@ def _set_aside(table: pa.Table, name: str) -> pa.Table:
     return table.rename_columns({name: free})
 
 
-def _decisions(asked: pa.Table, judged: pa.Table) -> pa.ChunkedArray:
+def _decisions(asked: pa.Table, judged: pa.Table, parents: pa.ChunkedArray) -> pa.ChunkedArray:
     """Only a literal phrase keeps its edge. A child that lacks its parent is not ours to judge."""
-    columns = (asked[name].to_pylist() for name in ("phrase", "source_word"))
+    columns = (*asked.select(["phrase", "source_word"]).columns, parents)
     is_judged = [
-        child != parent and child.endswith(parent) for child, parent in zip(*columns, strict=True)
+        bool(given) and child != parent and child.endswith(parent)
+        for child, parent, given in zip(*(each.to_pylist() for each in columns), strict=True)
     ]
     is_literal, score = pc.equal(judged["label"], "literal"), judged["score"]
     keeps = pc.and_(is_literal, pc.less(score, _KEEP_BELOW))
@@ -89,6 +93,4 @@ def _decisions(asked: pa.Table, judged: pa.Table) -> pa.ChunkedArray:
     is_clear = pc.or_(pc.or_(judged["is_certain"], is_name), pc.greater_equal(score, _DROP_FROM))
     drops = pc.and_not(is_clear, is_literal)
     decision = pc.if_else(keeps, "keep", pc.if_else(drops, "drop", "review"))
-    return pc.if_else(
-        pc.or_(pa.array(is_judged, pa.bool_()), judged["is_certain"]), decision, "review"
-    )
+    return pc.if_else(pa.array(is_judged, pa.bool_()), decision, "review")

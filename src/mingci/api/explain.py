@@ -4,7 +4,6 @@ import pyarrow as pa
 
 from mingci.api.workspace import Folder, open_workspace
 from mingci.errors import MingciError
-from mingci.metaphor.asked import prepare_asked
 from mingci.metaphor.classifier import Classifier
 from mingci.metaphor.explanation import Explanation, explain_phrase
 
@@ -25,5 +24,4 @@ def explain(
         given = pa.table({"phrase": [phrase], "source_word": [source_word], "sentence": [sentence]})
     except UnicodeError:
         raise MingciError("The phrase is not text; check the terminal's encoding.") from None
-    asked = prepare_asked(given, user_words=classifier.user_words)
-    return explain_phrase(classifier, asked, limit=limit)
+    return explain_phrase(classifier, classifier.prepare(given), limit=limit)

@@ -30,6 +30,8 @@ def count(query: str, **options: Any) -> int:
 @Tabular
 def concordance(query: str, *, limit: int = 20, **options: Any) -> pa.Table:
     """Matches in their sentences. `*` is a gap of up to six characters with no punctuation."""
+    if limit < 1:
+        raise MingciError("Give a limit of 1 or more.")
     settings = load_settings(**options)
     if settings.backend == "local":
         corpus = SavedCorpus.latest(open_workspace(settings.workspace))

@@ -17,7 +17,7 @@ _CODE_SPACE = 0x110000
 _HAN_RANGES = ((0x3007, 0x3008), (0x3400, 0x4DC0), (0x4E00, 0xA000), (0x20000, 0x32400))
 _MARKS = ("P", "Z", "Cc", "Sm", "Sc", "Sk")
 # Forms that neither OpenCC nor NFKC folds for us.
-_VARIANTS = {"妳": "你", "牠": "它", "\u3000": " ", "\xa0": " "}
+_VARIANTS = {"妳": "你", "牠": "它", "甦": "苏", "\u3000": " ", "\xa0": " "}
 
 # Filled as characters are met, so that a look-up of one phrase does not pay for all of Unicode.
 _is_met = np.zeros(_CODE_SPACE, bool)

@@ -50,7 +50,7 @@ def find_files(
     skipped: Counter[str] = Counter()
     seen = {_identity(exclude.stat())} if exclude and exclude.exists() else set()
     files: list[CorpusFile] = []
-    roots = [Path(os.path.abspath(path.expanduser())) for path in paths]  # noqa: PTH100
+    roots = [Path(os.path.abspath(os.path.expanduser(path))) for path in paths]  # noqa: PTH100, PTH111
     for given, root in sorted(zip(paths, roots, strict=True), key=lambda pair: pair[1]):
         with naming(given):
             if not root.exists():

@@ -101,7 +101,8 @@ def _extra_cuts(codes: Codes, cuts: Ints) -> Ints:
 def _is_wrap(codes: Codes, bounds: Ints) -> Flags:
     """Line breaks that only wrap a paragraph.
 
-    A document is hard-wrapped if it is prose, and many of its lines fill the same width.
+    A document is hard-wrapped if many of its lines fill the same width and it is prose: a sentence
+    ends within a line, or the last line ends in a full stop.
     """
     is_wrap = np.zeros(len(codes), bool)
     newlines = np.flatnonzero(codes == NEWLINE)
@@ -112,7 +113,12 @@ def _is_wrap(codes: Codes, bounds: Ints) -> Flags:
     if not len(starts):
         return is_wrap
     document = np.searchsorted(bounds, starts, "right") - 1
-    is_prose = np.logical_or.reduceat(is_in(codes, STOPS), bounds[:-1])[document]
+    is_inner_stop = is_in(codes, STOPS) & ~is_in(
+        np.roll(codes, -1), STOPS + _CLOSERS + _BREAKS + _BLANKS
+    )
+    last_line = np.searchsorted(document, document, "right") - 1
+    is_prose = np.logical_or.reduceat(is_inner_stop, bounds[:-1])[document]
+    is_prose |= codes[ends[last_line] - 1] == ord("。")
     wide = np.add.reduceat(codes > 0x7F, starts, dtype=np.int32)
     lengths = ends - starts
     # Editors wrap by characters or by columns, where a Han character takes two.

@@ -13,7 +13,7 @@ from mingci.errors import MingciError
 from mingci.evaluation.classifiers import CLASSIFIERS
 from mingci.metaphor.features import Evidence, learn_attribute_threshold
 from mingci.metaphor.inputs import Inputs
-from mingci.metaphor.labels import has_both_classes, label_ids
+from mingci.metaphor.labels import has_both_classes, label_ids, load_labels, starter_labels
 from mingci.metaphor.paper import cluster_mates, correct
 from mingci.metaphor.paper_features import FEATURE_SETS, feature_blocks
 from mingci.metaphor.training import train_model
@@ -58,7 +58,9 @@ EXPERIMENTS = [
 def evaluation_inputs(settings: Settings) -> Inputs:
     """All the user's labels, or a sample of the starter labels. Nothing is trained beforehand."""
     inputs = Inputs.read(replace(settings, sources=None, phrases=None))
-    labels = inputs.labels if settings.labels else _sample(inputs.labels, settings.seed)
+    # Without the workspace's corrections, so that a file scores the same anywhere.
+    path = settings.labels
+    labels = load_labels(path) if path else _sample(starter_labels(), settings.seed)
     return replace(inputs, labels=labels, source_words=[], extends_starter=False)
 
 

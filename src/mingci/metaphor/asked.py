@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from mingci.corpus.characters import normalise
 from mingci.metaphor.parsing import find_source_words
@@ -13,18 +14,27 @@ ASKED = pa.schema(dict.fromkeys(["phrase", "source_word", "sentence", "written"]
 _INVISIBLE = dict.fromkeys(map(ord, "\u200b\ufeff"))
 
 
-def prepare_asked(table: pa.Table, *, user_words: Sequence[str] = ()) -> pa.Table:
-    """From a table with `phrase`, and perhaps `source_word` and `sentence`; or from is-a edges."""
-    if "phrase" not in table.column_names:
-        others = {"source_word"}.intersection(table.column_names)
-        table = table.drop_columns(others).rename_columns(
-            {"child": "phrase", "parent": "source_word"}
-        )
-    written = _strings(table, "phrase")
+def has_edges(table: pa.Table) -> bool:
+    return {"child", "parent"} <= set(table.column_names)
+
+
+def prepare_asked(
+    table: pa.Table, *, user_words: Sequence[str] = (), known: pa.Table | None = None
+) -> pa.Table:
+    """From a table with `phrase`, and perhaps `source_word` and `sentence`; or from is-a edges.
+
+    A phrase with no source word takes the one that it has in `known`, or else its head noun.
+    """
+    phrase, head = ("child", "parent") if has_edges(table) else ("phrase", "source_word")
+    written = _strings(table, phrase)
     phrases, heads, sentences = (
         normalise(column)
-        for column in (written, _strings(table, "source_word"), _strings(table, "sentence"))
+        for column in (written, _strings(table, head), _strings(table, "sentence"))
     )
+    if known is not None and not all(heads):
+        rows = pc.index_in(pa.array(phrases, pa.string()), known["phrase"].combine_chunks())
+        theirs = known["source_word"].take(rows).to_pylist()
+        heads = [own or other or "" for own, other in zip(heads, theirs, strict=True)]
     if missing := [row for row, head in enumerate(heads) if not head]:
         found = find_source_words([phrases[row] for row in missing], user_words=user_words)
         for row, head in zip(missing, found, strict=True):

@@ -10,6 +10,7 @@ import pyarrow.compute as pc
 from mingci.arrays import Ints, starts_run
 from mingci.corpus.characters import is_han
 from mingci.corpus.text import TaggedText
+from mingci.metaphor.parsing import head_within
 from mingci.search.backend import Backend
 from mingci.search.patterns import Patterns
 from mingci.search.shard import Shard
@@ -73,11 +74,15 @@ def candidate_spans(
     is_suffix = is_character & has_tag("n|[nN]g|k")
     is_link = has_form("的|之")
 
+    # The tagger may take modifier and head for one word. 朋友圈 ends in 圈, but 统一战线 in 战线.
+    is_inside = (at - own >= 2) & is_han(text.codes[own])
+    words, ids = np.unique(text.token_words[token[is_inside]], return_inverse=True)
+    least = [len(head_within(word)) for word in text.vocabulary["word"].take(words).to_pylist()]
+    is_inside[is_inside] = heads.lengths[head[is_inside]] >= np.array(least, int)[ids]
     is_alone = own == at
     steps_back = np.select(
         [
-            # 朋友圈: the tagger took modifier and head for one word.
-            (at - own >= 2) & is_han(text.codes[own]),
+            is_inside,
             is_alone & is_word[last],
             is_alone & is_link[last] & (is_word | is_short)[before],
             # 工业/化/步伐

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from typing import TYPE_CHECKING, Self
 
 import numpy as np
@@ -9,6 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from mingci.arrays import NO_INTS, Ints
+from mingci.metaphor.asked import prepare_asked
 from mingci.metaphor.features import Evidence
 from mingci.metaphor.full import FullModel
 from mingci.metaphor.models import MODEL_FILE, Model, load_model, starter_model
@@ -54,6 +56,16 @@ class Classifier:
 
         return Gatherer.of_run(self.workspace, self.run)
 
+    def prepare(self, table: pa.Table) -> pa.Table:
+        """ASKED from a user's table. A phrase that the run judged keeps its source word."""
+        known = keys_of(self._verdicts) if self.run else None
+        return prepare_asked(table, user_words=self.user_words, known=known)
+
+    @cached_property
+    def _verdicts(self) -> pa.Table:
+        assert self.run
+        return read_all(self.run.outputs(self.workspace, "verdicts"))
+
     def judge(self, asked: pa.Table) -> pa.Table:
         """JUDGEMENTS for a table of ASKED, row by row, with the user's corrections applied."""
         places, tables = [NO_INTS], [JUDGEMENTS.empty_table()]
@@ -66,7 +78,7 @@ class Classifier:
     def _judge(self, asked: pa.Table) -> Iterator[tuple[Ints, pa.Table]]:
         is_new = np.ones(len(asked), bool)
         if self.run:
-            known = read_all(self.run.outputs(self.workspace, "verdicts"))
+            known = self._verdicts
             found = rows_of(asked, keys_of(known))
             is_new = pc.or_(found.is_null(), pc.not_equal(asked["sentence"], "")).to_numpy()
             yield (

@@ -28,8 +28,8 @@ from mingci.metaphor.verdicts import INVALID, LABELS, METAPHOR, judgements
 
 FOLDS = 5
 _DROPOUT = {"modifier": 0.27, "head": 0.3, "context": 0.2}
-# Chosen for F1 by cross-validation. A missed metaphor costs more than a missed invalid phrase.
-_PREFERENCE = np.array([1.0, 1.15, 1.0, 0.7])
+# Chosen for F1 by cross-validation. A phrase that is given with no sentence is seldom invalid.
+_PREFERENCE, _BARE_PREFERENCE = np.array([1.0, 1.15, 1.0, 0.7]), np.array([1.0, 1.3, 1.0, 0.4])
 _CERTAIN = 0.85
 _MIN_EVIDENCE = 100
 _ABSENT = -30.0
@@ -113,8 +113,12 @@ class FullModel(msgspec.Struct, tag="full"):
     def judge(self, evidence: Evidence, *, among: Evidence | None = None) -> pa.Table:
         """`among` is for the paper's correction, which this method does without."""
         probabilities = self.probabilities(evidence)
-        labels = (probabilities * _PREFERENCE).argmax(axis=1)
+        counts = evidence.contexts.snippet_counts if evidence.contexts else np.zeros(len(evidence))
+        preferences = np.where(counts[:, None], _PREFERENCE, _BARE_PREFERENCE)
+        labels = (probabilities * preferences).argmax(axis=1)
         is_sure = probabilities[np.arange(len(labels)), labels] >= _CERTAIN
+        # So few labels cannot calibrate a probability.
+        is_sure &= len(self.precedents.labels) >= _MIN_EVIDENCE
         return judgements(labels, probabilities[:, METAPHOR], is_sure & evidence.is_phrase)
 
     def probabilities(self, evidence: Evidence) -> Floats:

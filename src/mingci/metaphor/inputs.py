@@ -1,5 +1,6 @@
 """What a run reads from its settings before it starts: labels, source words and phrases."""
 
+import logging
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -26,6 +27,8 @@ from mingci.store.corrections import read_corrections
 from mingci.store.workspace import Workspace
 from mingci.tables.inputs import read_attributes, read_phrases, read_words
 
+_log = logging.getLogger(__name__)
+
 
 @dataclass(frozen=True)
 class Inputs:
@@ -45,6 +48,10 @@ class Inputs:
         asked, source_words = None, []
         if settings.phrases:
             asked = prepare_asked(read_phrases(settings.phrases), user_words=user_words)
+            if any(asked["sentence"].to_pylist()):
+                _log.info(
+                    "A run judges each phrase once, in the corpus; `classify` reads sentences."
+                )
         if settings.sources:
             source_words = sorted(set(normalise(read_words(settings.sources))))
         elif not settings.phrases:

@@ -19,7 +19,8 @@ LABELLED = ASKED.append(pa.field("label", pa.string()))
 
 def prepare_labels(table: pa.Table) -> pa.Table:
     """A table with `phrase` and `label`, and perhaps `source_word` and `sentence`, as LABELLED."""
-    return prepare_asked(table).append_column("label", table["label"].cast(pa.string()))
+    asked = prepare_asked(table.drop_columns({"child"}.intersection(table.column_names)))
+    return asked.append_column("label", table["label"].cast(pa.string()))
 
 
 def load_labels(path: Path) -> pa.Table:

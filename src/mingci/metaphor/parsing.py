@@ -29,7 +29,7 @@ SIMILE, REVERSED = "般", "←"
 _HAN = re.compile("[\u3400-\u9fff\U00020000-\U000323af]")
 _MARKED_SIMILE = re.compile("(.{1,4}?)(?:一般的|一样的|似的|般的?|样(?=..$))(.{2,})")
 _AFTER_SOURCE = re.compile("(一般|一样|[般样式似](?=..))?[的之]?(.*)", re.DOTALL)
-_ENCLOSING = " \t\"'“”‘’「」『』《》·-"
+_ENCLOSING = " \t\"'“”‘’「」『』《》〈〉（）()【】[]·-。，、；：！？…,.;:!?"
 
 
 def parse(phrases: Sequence[str], source_words: Sequence[str]) -> pa.Table:
@@ -57,9 +57,21 @@ def _source_word(phrase: str, last_word: str) -> str:
     lexicon = load_lexicon()
     if (simile := _MARKED_SIMILE.fullmatch(phrase)) and lexicon.is_concrete(simile[1]):
         return simile[1]
-    if last_word != phrase:
-        return last_word
-    # The tagger took the whole phrase for one word: 朋友圈, 李海洋, 马路杀手.
+    if last_word == phrase:
+        return head_within(phrase)
+    # The tagger may cut 产业链条 after 产业链.
+    if (
+        len(last_word) == 1
+        and len(phrase) > 3
+        and all(map(lexicon.is_noun, (phrase[:-2], phrase[-2:])))
+    ):
+        return phrase[-2:]
+    return last_word
+
+
+def head_within(phrase: str) -> str:
+    """The head of a phrase that the tagger takes for one word: 朋友圈, 李海洋, 马路杀手."""
+    lexicon = load_lexicon()
     if len(phrase) == 3 and lexicon.is_noun(phrase[:2]):
         return phrase[-1]
     starts = (*range(2, len(phrase) - 1), 1)

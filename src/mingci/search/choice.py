@@ -13,6 +13,7 @@ from mingci.search.backend import Backend, Capabilities
 from mingci.search.connection import Connection
 from mingci.search.saved import SavedCorpus
 from mingci.settings import Settings
+from mingci.store.keys import modules_digest
 from mingci.store.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -65,7 +66,9 @@ class Search:
         parts = [self.corpus.key] if self.corpus else []
         if self.remote:
             where = self.remote.connection
-            parts += [where.name, where.url, where.index, self.remote.open().revision()]
+            backend = self.remote.open()
+            code = modules_digest(__name__, backend.plugin_module)
+            parts += [where.name, where.url, where.index, backend.revision(), code]
         return parts
 
     def open(self) -> Backend:

@@ -21,6 +21,7 @@ _log = logging.getLogger(__name__)
 class RemoteBackend:
     def __init__(self, plugin: Plugin) -> None:
         self.capabilities = plugin.capabilities
+        self.plugin_module = type(plugin).__module__
         self.queries_sent = 0
         self._plugin = plugin
         # Batches take turns, so that threads together send no query twice and pass no limit.

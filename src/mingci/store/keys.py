@@ -41,7 +41,14 @@ def file_digest(path: Path) -> str:
 def code_digest(function: Callable[..., Any]) -> str:
     """Of a function, the modules and resources that it reaches, and their libraries' versions."""
     sources: dict[str, str] = {}
-    pending = list(_modules_used(function, sources))
+    modules = list(_modules_used(function, sources))
+    return digest(sources, modules_digest(*sorted(modules)))
+
+
+def modules_digest(*modules: str) -> str:
+    """Of modules and of all that they import."""
+    sources: dict[str, str] = {}
+    pending = list(modules)
     while pending:
         if (name := pending.pop()) not in sources:
             sources[name], imported = _describe(name)
