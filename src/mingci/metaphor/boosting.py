@@ -6,7 +6,7 @@ from typing import Any, Self, TypeVar
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy import linalg, sparse
-from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.base import BaseEstimator, ClassifierMixin, clone
 from sklearn.utils import Tags
 from sklearn.utils.class_weight import compute_sample_weight
 from sklearn.utils.multiclass import check_classification_targets
@@ -18,6 +18,7 @@ from mingci.metaphor.svm import BoostedMachines, Matrix, gaussian_kernel
 
 Learner = TypeVar("Learner")
 
+_PILOT_SUPPORT = 384
 _NEWTON_STEPS = 6
 _SETTLED = 0.01
 """Newton's method stops when fewer than this share of the rows cross the margin."""
@@ -53,8 +54,9 @@ def boost(
 class BoostedSVC(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     """A binary classifier: boosted Gaussian SVMs with the squared hinge loss.
 
-    The support vectors are a sample of at most `n_support` rows (Nyström's method). The kernel is
-    thus computed once, and each round is a few Newton steps from the last round's solution.
+    The support vectors are at most `n_support` rows (Nyström's method): those nearest the boundary
+    of a small pilot SVM on a random few. The kernel is thus computed once, and each round is a few
+    Newton steps from the last round's solution.
     With `gamma=None`, it is one over the sum of the features' variances.
     """
 
@@ -65,7 +67,7 @@ class BoostedSVC(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         learning_rate: float = 0.5,
         C: float = 1.0,
         gamma: float | None = None,
-        n_support: int = 1024,
+        n_support: int = 1536,
         class_weight: str | None = None,
         random_state: int = 0,
     ) -> None:
@@ -87,6 +89,9 @@ class BoostedSVC(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         variance = (mean_variance_axis(rows, 0)[1] if sparse.issparse(rows) else rows.var(0)).sum()
         gamma = self.gamma or 1 / max(float(variance), 1e-6)
         order = np.random.default_rng(self.random_state).permutation(len(signs))
+        if _PILOT_SUPPORT < self.n_support < len(signs):
+            pilot = clone(self).set_params(n_support=_PILOT_SUPPORT, n_estimators=1).fit(rows, y)
+            order = np.argsort(np.abs(pilot.machines_.margins(rows)), kind="stable")
         support = rows[np.sort(order[: self.n_support])]
 
         # In these coordinates the kernel is a dot product, so that each SVM is a linear one.

@@ -22,6 +22,7 @@ SVM_SETTINGS: dict[str, Any] = {
     "gamma": 0.12,
     "class_weight": "balanced",
     "n_estimators": 5,
+    "n_support": 1024,
 }
 
 _CERTAIN = 0.9
