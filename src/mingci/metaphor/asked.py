@@ -11,7 +11,7 @@ from mingci.metaphor.parsing import find_source_words
 ASKED = pa.schema(dict.fromkeys(["phrase", "source_word", "sentence", "written"], pa.string()))
 """All but `written` are normalised. `sentence` is empty where none was given."""
 
-_INVISIBLE = dict.fromkeys(map(ord, "\u200b\ufeff"))
+_INVISIBLE = "[\u200b\ufeff]"
 
 
 def has_edges(table: pa.Table) -> bool:
@@ -45,5 +45,5 @@ def prepare_asked(
 def _strings(table: pa.Table, name: str) -> list[str]:
     if name not in table.column_names:
         return [""] * len(table)
-    cells = table[name].cast(pa.string()).fill_null("").to_pylist()
-    return [cell.translate(_INVISIBLE).strip() for cell in cells]
+    cells = pc.replace_substring_regex(table[name].cast(pa.string()).fill_null(""), _INVISIBLE, "")
+    return [cell.strip() for cell in cells.to_pylist()]

@@ -1,12 +1,13 @@
 """What a run found, in a few lines."""
 
-from collections import Counter
 from pathlib import Path
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from mingci.lexicon import load_lexicon
+from mingci.metaphor.labels import label_ids
 from mingci.metaphor.verdicts import LABELS, apply_corrections
 from mingci.store.corrections import read_corrections
 from mingci.store.outputs import read_all
@@ -28,7 +29,7 @@ def current_verdicts(workspace: Workspace, run: RunRecord) -> pa.Table:
 def summarise(run: RunRecord) -> str:
     workspace = Workspace.open(Path(run.settings["workspace"]))
     verdicts = current_verdicts(workspace, run)
-    counts = Counter(verdicts["label"].to_pylist())
+    counts = np.bincount(label_ids(verdicts["label"]), minlength=len(LABELS))
     metaphors = verdicts.filter(pc.equal(verdicts["label"], "metaphor"))
     # Those of a concrete source word are the most vivid.
     lexicon = load_lexicon()
@@ -39,7 +40,7 @@ def summarise(run: RunRecord) -> str:
     examples = finds.aggregate([("phrase", "first")])["phrase_first"][:_EXAMPLES].to_pylist()
     lines = [
         f"{run.stages['sentences'].rows:,} sentences gave {len(verdicts):,} phrases: "
-        + ", ".join(f"{counts[label]:,} {label}" for label in LABELS),
+        + ", ".join(f"{count:,} {label}" for count, label in zip(counts, LABELS, strict=True)),
         *(f"Skipped, {reason}: {count:,}" for reason, count in run.skipped.items()),
         f"Metaphors include: {' '.join(examples)}" if examples else "No metaphors were found.",
         f"Results: the view `verdicts` in {workspace.catalogue}",

@@ -1,6 +1,7 @@
 """The report of a run. Its script draws a page of rows at a time, from columns of JSON."""
 
 import platform
+from concurrent.futures import ThreadPoolExecutor
 from importlib import metadata
 from pathlib import Path
 from typing import Any
@@ -58,8 +59,13 @@ def verdicts_page(findings: Findings) -> str:
         findings.verdicts, [("occurrences", "descending"), ("score", "descending")]
     )
     verdicts = findings.verdicts.take(order)
-    labels, rates = label_ids(verdicts["label"]), metaphor_rates(findings.corpus, verdicts)
+    labels = label_ids(verdicts["label"])
     heads = verdicts["normalised_source_word"].combine_chunks().dictionary_encode()
+    # Each reads the whole corpus, mostly outside the interpreter's lock.
+    with ThreadPoolExecutor(1) as thread:
+        counting = thread.submit(metaphor_rates, findings.corpus, verdicts)
+        lines = _lines(findings, verdicts, labels, heads.indices.to_numpy())
+    rates = counting.result()
     corrected = read_corrections(findings.workspace)["normalised"].combine_chunks()
     is_corrected = pc.is_in(verdicts["normalised"], corrected).to_numpy()
     altered = np.flatnonzero(pc.not_equal(verdicts["phrase"], verdicts["normalised"]))
@@ -74,7 +80,7 @@ def verdicts_page(findings: Findings) -> str:
         "certainty": verdicts["is_certain"].to_numpy().astype(int) + is_corrected,
         "occurrences": verdicts["occurrences"],
         "cluster": findings.clusters().take(order).fill_null(-1),
-        "lines": _lines(findings, verdicts, labels, heads.indices.to_numpy()),
+        "lines": lines,
         "rates": _groupings(rates),
     }
     return render(
