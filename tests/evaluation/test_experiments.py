@@ -3,6 +3,7 @@ import pyarrow as pa
 import pytest
 
 from mingci.errors import MingciError
+from mingci.evaluation.classifiers import CLASSIFIERS
 from mingci.evaluation.experiments import EXPERIMENTS, Experiment, predict
 from mingci.evaluation.metrics import score_clusters, score_experiments
 from mingci.metaphor.candidates import merge
@@ -38,16 +39,19 @@ def test_every_experiment_learns_an_easy_task_and_reaches_the_page():
     assert evaluation_page(pa.concat_tables(predictions), metrics, quality).count("<polyline") == 4
 
 
-def test_unseen_source_words_are_really_unseen():
-    evidence, labels = prepared(np.repeat(["metaphor", "literal"] * 3, 10).tolist())
-    seen, unseen = (
-        score_experiments(
-            [predict(Experiment("svm", "a", kind), evidence, labels, folds=6, seed=0)]
-        )
-        for kind in ("seen", "unseen")
-    )
-    assert seen["f1"][0].as_py() > 0.9
-    assert unseen["f1"][0].as_py() < 0.6
+@pytest.mark.parametrize(("regime", "is_shared"), [("seen", True), ("unseen", False)])
+def test_unseen_source_words_are_really_unseen(regime, is_shared, monkeypatch):
+    evidence, labels = prepared((["metaphor"] * 5 + ["literal"] * 5) * 6)
+    shared = []
+
+    def spy(blocks, train, truth, test, seed):
+        heads = blocks["source_word"]
+        shared.append(bool(set(heads[train].indices) & set(heads[test].indices)))
+        return np.ones(len(test))
+
+    monkeypatch.setitem(CLASSIFIERS, "svm", spy)
+    predict(Experiment("svm", "a", regime), evidence, labels, folds=3, seed=0)
+    assert shared == [is_shared] * 3
 
 
 def test_one_source_word_of_metaphors_is_too_few():

@@ -20,12 +20,12 @@ from mingci.store.workspace import Workspace
 
 def run(**options: Any) -> RunRecord:
     """Mine a corpus and give each phrase a verdict."""
-    return launch("run", _checked(options, Inputs.read))
+    return launch("run", _checked(options, _read_own_lists))
 
 
 def evaluate(**options: Any) -> RunRecord:
     """Repeat the metaphor paper's experiments, with the full method beside them."""
-    return launch("evaluate", _checked(options, Inputs.read))
+    return launch("evaluate", _checked(options, _read_own_lists))
 
 
 def index(**options: Any) -> RunRecord:
@@ -41,6 +41,13 @@ def find_concepts(**options: Any) -> RunRecord:
     return launch("concepts", _checked(options, ConceptInputs.read))
 
 
+def _read_own_lists(settings: Settings) -> None:
+    """With none of the user's, there is only the starter data, which is sound and slow to read."""
+    lists = (settings.labels, settings.sources, settings.phrases, settings.attributes)
+    if any(lists) or settings.user_dictionary:
+        Inputs.read(settings)
+
+
 def _checked(options: dict[str, Any], read: Callable[[Settings], object] | None = None) -> Settings:
     settings = load_settings(**options)
     workspace = Workspace.open(settings.workspace)
@@ -48,8 +55,7 @@ def _checked(options: dict[str, Any], read: Callable[[Settings], object] | None 
         find_files(settings.corpus, exclude=workspace.root)
     if remote := Search.of(settings, workspace, None).remote:
         remote.open()
-    lists = ("labels", "sources", "phrases", "attributes", "nouns", "measure_dictionary")
-    if read and any(getattr(settings, name) for name in (*lists, "user_dictionary")):
+    if read:
         # The flow reads them again, and says then what it skips.
         logging.disable(logging.INFO)
         try:
