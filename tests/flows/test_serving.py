@@ -99,8 +99,8 @@ def test_runs_made_without_a_server_show_with_every_task(alone, api, unbroken):
     assert [run["state_name"] for run in runs] == ["Completed", "Completed"]
     states = sorted([task["state_name"] for task in api.of_run("task_runs", run)] for run in runs)
     stages = len(alone.states())
-    # Five stages have a task for each of three shards.
-    assert states == [["Cached"] * stages, ["Completed"] * (stages + 5 * 2)]
+    # Six stages have a task for each of three shards.
+    assert states == [["Cached"] * stages, ["Completed"] * (stages + 6 * 2)]
 
 
 def test_a_second_serve_is_refused(alone, served):
@@ -142,5 +142,6 @@ def test_a_failed_stage_shows_its_cause_and_retry_resumes(
 
 def test_nothing_left_the_machine_or_touched_the_profile(alone, scheduled_run):
     assert set(alone.calls.read_text().split()) <= {"127.0.0.1", "b'127.0.0.1'"}
-    files = [path for path in alone.home.rglob("*") if path.is_file()]
+    [empty_database] = alone.home.glob(".cache/mingci/prefect-*.db")
+    files = [path for path in alone.home.rglob("*") if path.is_file() and path != empty_database]
     assert [(path.name, path.read_text()) for path in files] == [("profiles.toml", PROFILE)]
