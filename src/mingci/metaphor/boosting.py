@@ -55,8 +55,8 @@ class BoostedSVC(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     """A binary classifier: boosted Gaussian SVMs with the squared hinge loss.
 
     The support vectors are at most `n_support` rows (Nyström's method): those nearest the boundary
-    of a small pilot SVM on a random few. The kernel is thus computed once, and each round is a few
-    Newton steps from the last round's solution.
+    of a small pilot SVM, or for sparse rows, which that serves badly, a random sample. The kernel
+    is thus computed once, and each round is a few Newton steps from the last round's solution.
     With `gamma=None`, it is one over the sum of the features' variances.
     """
 
@@ -89,7 +89,7 @@ class BoostedSVC(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         variance = (mean_variance_axis(rows, 0)[1] if sparse.issparse(rows) else rows.var(0)).sum()
         gamma = self.gamma or 1 / max(float(variance), 1e-6)
         order = np.random.default_rng(self.random_state).permutation(len(signs))
-        if _PILOT_SUPPORT < self.n_support < len(signs):
+        if _PILOT_SUPPORT < self.n_support < len(signs) and not sparse.issparse(rows):
             pilot = clone(self).set_params(n_support=_PILOT_SUPPORT, n_estimators=1).fit(rows, y)
             order = np.argsort(np.abs(pilot.machines_.margins(rows)), kind="stable")
         support = rows[np.sort(order[: self.n_support])]
