@@ -26,7 +26,6 @@ from mingci.store.workspace import Workspace
 @dataclass(frozen=True)
 class Gathered:
     evidence: Evidence
-    snippets: pa.Table
     attribute_hits: pa.Table
 
 
@@ -59,7 +58,7 @@ class Recipe:
         attributes = mine_attributes(heads, backend, given=self.attributes)
         attribute_hits = count_attribute_hits(phrases, hits, attributes, backend)
         features = assemble_features(phrases, hits, clusters, attributes, attribute_hits)
-        return Gathered(Evidence.of(phrases, features, contexts), snippets, attribute_hits)
+        return Gathered(Evidence.of(phrases, features, contexts), attribute_hits)
 
 
 @dataclass(frozen=True)
