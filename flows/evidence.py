@@ -56,13 +56,14 @@ def gather_evidence(run: Run, corpus: SavedCorpus, inputs: Inputs) -> list[Saved
         threshold=recipe.cluster_threshold,
         low_frequency=recipe.low_frequency,
     )
-    attributes = run.each(
-        evidence.attributes, {"phrases": phrases}, search=search, given=recipe.attributes
+    attributes = run.one(
+        evidence.attributes, phrases=phrases, search=search, given=recipe.attributes
     )
-    hits = run.each(evidence.attribute_hits, {**found, "attributes": attributes}, search=search)
+    hits = run.each(evidence.attribute_hits, found, attributes=attributes, search=search)
     features = run.each(
         evidence.features,
-        {**found, "clusters": clusters, "attributes": attributes, "attribute_hits": hits},
+        {**found, "clusters": clusters, "attribute_hits": hits},
+        attributes=attributes,
     )
     return list(map(SavedEvidence, phrases, contexts, features))
 

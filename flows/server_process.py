@@ -6,7 +6,6 @@ runs; with one it also has the UI and the scheduler.
 """
 
 import asyncio
-import gc
 import os
 import shutil
 import socket
@@ -22,6 +21,7 @@ from platformdirs import user_cache_path
 from mingci.atomic import replacing
 from mingci.errors import MingciError
 from mingci.flows import NO_TELEMETRY
+from mingci.garbage import collect_seldom
 
 _SERVICE = "PREFECT_SERVER_SERVICES_"
 _SETTINGS = {
@@ -46,6 +46,7 @@ def main(port: int | None) -> None:
     listener = socket.create_server(("127.0.0.1", port or 0))
     address = f"http://127.0.0.1:{listener.getsockname()[1]}"
     print(address, flush=True)
+    collect_seldom()
     home = Path.cwd()
     os.environ.pop("PREFECT_PROFILE", None)
     os.environ.update(NO_TELEMETRY | _SETTINGS | (_RECORDING_ONLY if port is None else {}))
@@ -84,8 +85,6 @@ async def _prepare_database(home: Path) -> None:
 async def _serve(listener: socket.socket, home: Path, *, is_recording_only: bool) -> None:
     has_loaded, is_orphaned = Event(), Event()
     Thread(target=_watch_parent, args=(has_loaded, is_orphaned), daemon=True).start()
-    # Loading makes many objects and little garbage.
-    gc.disable()
     import uvicorn
     from prefect.server.api.server import create_app
 
@@ -93,8 +92,6 @@ async def _serve(listener: socket.socket, home: Path, *, is_recording_only: bool
     with FileLock(home / "migration.lock"):
         await _prepare_database(home)
     app = create_app(ephemeral=is_recording_only)
-    gc.freeze()
-    gc.enable()
     server = uvicorn.Server(uvicorn.Config(app, log_level="warning", timeout_graceful_shutdown=5))
 
     def stop_with_parent() -> None:

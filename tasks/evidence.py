@@ -20,7 +20,7 @@ from mingci.metaphor.phrases import PHRASES, list_phrases, shard_phrases
 from mingci.metaphor.snippets import SNIPPETS, fetch_snippets, hit_counts, mentions
 from mingci.search.choice import Search
 from mingci.search.shard import Shard
-from mingci.store.outputs import Output
+from mingci.store.outputs import Output, read_all
 from mingci.tasks.stage import stage
 
 
@@ -65,9 +65,12 @@ def clusters(
 
 
 @stage(ATTRIBUTES)
-def attributes(phrases: Output, search: Search, given: Mapping[str, Sequence[str]]) -> pa.Table:
-    heads = pc.unique(phrases.read(["source_word"])["source_word"]).to_pylist()
-    return mine_attributes(heads, search.open(), given=given)
+def attributes(
+    phrases: list[Output], search: Search, given: Mapping[str, Sequence[str]]
+) -> pa.Table:
+    """One task for all source words, since each task has to open every shard of the corpus."""
+    heads = pc.unique(read_all(phrases, ["source_word"])["source_word"]).to_pylist()
+    return mine_attributes(sorted(heads), search.open(), given=given)
 
 
 @stage(ATTRIBUTE_HITS)

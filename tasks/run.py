@@ -26,10 +26,15 @@ from mingci.tasks.stage import Stage
 
 class Run:
     def __init__(
-        self, workspace: Workspace, settings: Settings, record: RunRecord, runner: ShardRunner
+        self,
+        workspace: Workspace,
+        settings: Settings,
+        record: RunRecord,
+        stages: Sequence[Stage],
+        runner: ShardRunner,
     ) -> None:
         self.workspace, self.settings, self.record = workspace, settings, record
-        self._runner = runner
+        self._stages, self._runner = stages, runner
         names = list(record.stages)
         self._forced = names[names.index(settings.from_stage) :] if settings.from_stage else []
 
@@ -72,6 +77,7 @@ class Run:
             if self.is_forced(stage) or find_outputs(folder) is None
         }
         if missing:
+            self._runner.expect(total, self._stages)
             finishing = self._runner.compute(stage, missing)
             progress.follow(stage.name, finishing, done=total - len(missing), total=total)
         return len(missing)
@@ -120,7 +126,7 @@ def start_run(flow: str, settings: Settings, stages: Sequence[Stage]) -> Iterato
             stages={name: StageRecord() for name in names},
         )
         save_record(workspace, record)
-        yield Run(workspace, settings, record, runner)
+        yield Run(workspace, settings, record, stages, runner)
         try:
             previous = manifest(workspace, flow)
         except MingciError:

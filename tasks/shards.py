@@ -1,6 +1,6 @@
 """A Prefect task a shard, computed in this process, in a worker process or on a Dask cluster."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from functools import partial
 from pathlib import Path
@@ -26,6 +26,11 @@ Shard = tuple[Path, dict[str, Any]]
 class ShardRunner:
     def __init__(self, workers: Workers, count: int, cluster: TaskRunner[Any] | None) -> None:
         self._workers, self._count, self._cluster = workers, count, cluster
+
+    def expect(self, count: int, stages: Iterable[Stage]) -> None:
+        """Stages of this many shards are to come, so let workers load while others compute."""
+        if not self._cluster and min(self._count, count) > 1:
+            self._workers.warm(count, dict.fromkeys(each.function.__module__ for each in stages))
 
     def compute(self, stage: Stage, shards: Mapping[str, Shard]) -> Iterator[None]:
         """Yield as each of the named shards is done."""

@@ -1,5 +1,6 @@
 """Array types, and the operations on ragged arrays that numpy lacks."""
 
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -11,6 +12,12 @@ Flags = NDArray[np.bool_]
 
 NO_INTS: Ints = np.zeros(0, np.int64)
 """Starts a list that is to be concatenated, and may get no other entry."""
+
+
+def map_array(path: Path) -> NDArray[Any]:
+    # Given a Path, numpy would resolve it, which takes as long as the rest.
+    array: NDArray[Any] = np.load(str(path), "r").view(np.ndarray)
+    return array
 
 
 def offsets(lengths: ArrayLike) -> Ints:

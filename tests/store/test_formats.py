@@ -13,7 +13,7 @@ from mingci.store.workspace import FORMAT_VERSION
 
 def test_the_index_format():
     suffixes = build_suffixes(encode("\n知识海洋𠀀a\n"))
-    assert (FORMAT_VERSION, xxhash.xxh32_hexdigest(suffixes.tobytes())) == (1, "aa27f0f5")
+    assert (FORMAT_VERSION, xxhash.xxh32_hexdigest(suffixes.tobytes())) == (1, "b7acdf41")
 
 
 def test_what_a_model_depends_on():

@@ -21,3 +21,14 @@ def test_a_workers_death_is_explained():
     with pytest.raises(MingciError, match="fewer --workers"):
         workers.call(partial(os._exit, 9))
     workers.kill()
+
+
+def test_a_warmed_worker_has_its_modules_and_is_not_started_twice():
+    workers, before = Workers(2), set(psutil.Process().children())
+    for _ in range(2):
+        workers.warm(1, ["colorsys"])
+    is_loaded = workers.call(partial(eval, "'colorsys' in __import__('sys').modules"))
+    started = [p for p in set(psutil.Process().children()) - before if "popen" in str(p.cmdline())]
+    workers.kill()
+    assert is_loaded
+    assert len(started) == 1

@@ -1,18 +1,16 @@
 """Starting the flows. Options are the settings of docs/settings.md.
 
-Each checks its input first, since a fault is cheaper to report before Prefect has started.
+Each checks its input first, since a fault is cheaper to report before Prefect has started. It
+imports only what that takes, and the rest while Prefect's server loads.
 """
 
 import logging
 from collections.abc import Callable
 from typing import Any
 
-from mingci.concepts.inputs import Inputs as ConceptInputs
 from mingci.corpus.files import find_files
 from mingci.errors import MingciError
 from mingci.flows.launch import launch
-from mingci.metaphor.inputs import Inputs
-from mingci.search.choice import Search
 from mingci.settings import Settings, load_settings
 from mingci.store.records import RunRecord
 from mingci.store.workspace import Workspace
@@ -38,13 +36,17 @@ def index(**options: Any) -> RunRecord:
 
 def find_concepts(**options: Any) -> RunRecord:
     """Group nouns into concepts by their measure words."""
-    return launch("concepts", _checked(options, ConceptInputs.read))
+    from mingci.concepts.inputs import Inputs
+
+    return launch("concepts", _checked(options, Inputs.read))
 
 
 def _read_own_lists(settings: Settings) -> None:
     """With none of the user's, there is only the starter data, which is sound and slow to read."""
     lists = (settings.labels, settings.sources, settings.phrases, settings.attributes)
     if any(lists) or settings.user_dictionary:
+        from mingci.metaphor.inputs import Inputs
+
         Inputs.read(settings)
 
 
@@ -53,8 +55,10 @@ def _checked(options: dict[str, Any], read: Callable[[Settings], object] | None 
     workspace = Workspace.open(settings.workspace)
     if settings.corpus:
         find_files(settings.corpus, exclude=workspace.root)
-    if remote := Search.of(settings, workspace, None).remote:
-        remote.open()
+    if settings.backend != "local":
+        from mingci.search.choice import Search
+
+        Search.of(settings, workspace, None).open()
     if read:
         # The flow reads them again, and says then what it skips.
         logging.disable(logging.INFO)

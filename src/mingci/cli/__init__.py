@@ -8,6 +8,7 @@ import typer
 
 from mingci.cli import concepts, evidence, flows, lookups, operations
 from mingci.errors import MingciError
+from mingci.garbage import collect_seldom
 
 app = typer.Typer(
     help="Mine Chinese text for what its nouns mean.",
@@ -29,6 +30,7 @@ class _WithoutPandas(MetaPathFinder):
 
 
 def main() -> None:
+    collect_seldom()
     logger = logging.getLogger("mingci")
     logger.addHandler(logging.StreamHandler())
     logger.setLevel(logging.INFO)

@@ -51,9 +51,11 @@ def run(
     workspace: options.Workspace = None,
 ) -> None:
     """Mine a corpus for noun phrases, and tell the metaphors from the rest."""
+    record = mingci.run(**options.given(context))
+    # Imported late, since Prefect's server should be the first to start loading.
     from mingci.metaphor.summary import summarise
 
-    print(summarise(mingci.run(**options.given(context))))
+    print(summarise(record))
 
 
 @app.command("evaluate")

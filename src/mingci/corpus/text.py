@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
+from functools import cached_property
 from pathlib import Path
 from typing import Self
 
@@ -9,7 +10,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from mingci.arrays import Flags, Ints, find, offsets, spread
+from mingci.arrays import Flags, Ints, find, map_array, offsets, spread
 from mingci.corpus import characters
 from mingci.corpus.characters import Codes
 from mingci.corpus.sentences import fingerprint, original_offsets, split_sentences
@@ -83,7 +84,7 @@ class TaggedText:
     @classmethod
     def open(cls, folder: Path) -> Self:
         """Map a saved text into memory; nothing is read until it is used."""
-        arrays = {name: np.load(folder / f"{name}.npy", "r").view(np.ndarray) for name in _ARRAYS}
+        arrays = {name: map_array(folder / f"{name}.npy") for name in _ARRAYS}
         mapped = pa.memory_map(str(folder / "vocabulary.arrow"))
         return cls(**arrays, vocabulary=pa.ipc.open_file(mapped).read_all())
 
@@ -99,16 +100,21 @@ class TaggedText:
     def token_at(self, positions: Ints) -> Ints:
         return _run_at(self.token_starts, positions)
 
-    def has_tag(self, pattern: str, among: Ints | None = None) -> Flags:
-        """For each word id, whether its whole tag matches a regular expression.
-
-        Given the ids that matter, it tests only those, which is far quicker for a few.
-        """
-        return _matches(self.vocabulary["tag"], pattern, among)
+    def has_tag(self, pattern: str) -> Flags:
+        """For each word id, whether its whole tag matches a regular expression."""
+        return _matches(self._tags.dictionary, pattern)[self._tags.indices.to_numpy()]
 
     def has_form(self, pattern: str, among: Ints | None = None) -> Flags:
-        """The same for the word itself."""
-        return _matches(self.vocabulary["word"], pattern, among)
+        """The same for the word itself. Given the ids that matter, it tests only those."""
+        flags = np.full(len(self.vocabulary), among is None)
+        if among is not None:
+            flags[among] = True
+        flags[flags] = _matches(self.vocabulary["word"].filter(flags), pattern)
+        return flags
+
+    @cached_property
+    def _tags(self) -> pa.DictionaryArray:
+        return self.vocabulary["tag"].combine_chunks().dictionary_encode()
 
     def strings(self, starts: Ints, ends: Ints, *, as_written: bool = False) -> list[str]:
         bounds, positions = offsets(ends - starts), spread(starts, ends)[1]
@@ -130,12 +136,8 @@ def _run_at(starts: Ints, positions: Ints) -> Ints:
     return np.searchsorted(starts, positions.astype(starts.dtype), "right") - 1
 
 
-def _matches(strings: pa.ChunkedArray, pattern: str, among: Ints | None) -> Flags:
-    flags = np.full(len(strings), among is None)
-    if among is not None:
-        flags[among] = True
-    flags[flags] = pc.match_substring_regex(strings.filter(flags), f"^(?:{pattern})$").to_numpy()
-    return flags
+def _matches(strings: pa.Array | pa.ChunkedArray, pattern: str) -> Flags:
+    return np.asarray(pc.match_substring_regex(strings, f"^(?:{pattern})$"), bool)
 
 
 def _vocabulary(tokens: pa.Table) -> tuple[pa.Table, Ints]:

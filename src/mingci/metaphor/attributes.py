@@ -40,7 +40,7 @@ def mine_attributes(
         text = found.text
         tokens = text.token_at(found.ends)
         words = text.token_words[tokens]
-        is_attribute = text.has_tag("n.*|vn|an|a", words) & text.has_form(r"\p{Han}{2,4}", words)
+        is_attribute = text.has_tag("n.*|vn|an|a") & text.has_form(r"\p{Han}{2,4}", words)
         keep = is_attribute[words] & (text.token_starts[tokens] == found.ends)
         heads = (found.phrase_ids[keep] // len(_LEADS)).tolist()
         counts.update(

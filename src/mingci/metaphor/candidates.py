@@ -64,14 +64,13 @@ def candidate_spans(
     token = text.token_at(at)
     own = text.token_starts[token]
     last, before = (text.token_words[np.maximum(token - back, 0)] for back in (1, 2))
-    has_tag = partial(text.has_tag, among=np.append(last, before))
     has_form = partial(text.has_form, among=np.append(last, before))
-    is_content = has_tag(_MODIFIER_TAGS)
+    is_content = text.has_tag(_MODIFIER_TAGS)
     is_word = is_content & has_form(_WORD + "{2,8}") | has_form("[东南西北]+[方部]")
     is_character = has_form(r"\p{Han}") & ~has_form(_GRAMMATICAL)
     is_short = is_character & is_content
-    is_adjective = is_character & has_tag("a")
-    is_suffix = is_character & has_tag("n|[nN]g|k")
+    is_adjective = is_character & text.has_tag("a")
+    is_suffix = is_character & text.has_tag("n|[nN]g|k")
     is_link = has_form("的|之")
 
     # The tagger may take modifier and head for one word. 朋友圈 ends in 圈, but 统一战线 in 战线.
@@ -119,11 +118,11 @@ def merge(tables: Sequence[pa.Table]) -> pa.Table:
 
 def _similes(text: TaggedText, head: Ints, at: Ints, end: Ints) -> tuple[Ints, Ints, Ints]:
     """Where the source word comes first, as in 钢铁般的意志: (start, end, source word)."""
-    rows, marks = _SIMILE_MARKS.match(text.codes, end)
+    rows, marks = _SIMILE_MARKS.forwards.match(text.codes, end)
     noun_at = end[rows] + _SIMILE_MARKS.lengths[marks]
     noun = text.token_at(noun_at)
     words = text.token_words[noun]
-    is_noun = text.has_tag("n|vn|an", words) & text.has_form(r"\p{Han}{2,4}", words)
+    is_noun = text.has_tag("n|vn|an") & text.has_form(r"\p{Han}{2,4}", words)
     keep = (text.token_starts[noun] == noun_at) & is_noun[words]
     keep &= text.token_starts[text.token_at(at[rows])] == at[rows]
     return at[rows[keep]], text.token_starts[noun[keep] + 1], head[rows[keep]]

@@ -38,20 +38,18 @@ class Contexts:
 
     @classmethod
     def from_table(cls, table: pa.Table, phrase_count: int) -> Self:
-        role, term = table["role"].combine_chunks(), table["term"].combine_chunks()
-        # Sorted terms fix the order in which sums over them add up.
-        order = pc.sort_indices(term.dictionary).to_numpy()
-        columns = np.argsort(order).astype(np.int32)[term.indices.to_numpy()]
+        role = table["role"].combine_chunks()
+        terms, columns = _in_order(table["term"].combine_chunks())
         roles = pc.index_in(role.dictionary, pa.array(ROLES)).to_numpy()[role.indices.to_numpy()]
         rows = roles * phrase_count + table["phrase_id"].to_numpy()
         counts = table["count"].to_numpy().astype(np.float32)
-        shape = (len(ROLES) * phrase_count, len(order))
+        shape = (len(ROLES) * phrase_count, len(terms))
         stacked = sparse.csr_array((counts, (rows, columns)), shape=shape)
         matrices = {
             name: stacked[number * phrase_count : (number + 1) * phrase_count]
             for number, name in enumerate(ROLES)
         }
-        return cls(term.dictionary.take(order).to_pylist(), matrices)
+        return cls(terms.to_pylist(), matrices)
 
     @classmethod
     def of_sentences(
@@ -96,16 +94,22 @@ def gather_contexts(found: Iterable[Mentions]) -> pa.Table:
         local = pa.array(np.concatenate(term_ids)).dictionary_encode()
         used = names.take(local.dictionary).combine_chunks().dictionary_encode()
         terms.append(used.take(local.indices))
-    term = pa.chunked_array(terms).combine_chunks()
-    packed = np.concatenate(keys) << 30 | term.indices.to_numpy()
-    packed, counts = np.unique(packed, return_counts=True)
+    names, term = _in_order(pa.chunked_array(terms).combine_chunks())
+    packed, counts = np.unique(np.concatenate(keys) << 30 | term, return_counts=True)
     columns = [
         packed >> 30 & (1 << 28) - 1,
         pa.DictionaryArray.from_arrays((packed >> 58).astype(np.int32), ROLES),
-        pa.DictionaryArray.from_arrays((packed & (1 << 30) - 1).astype(np.int32), term.dictionary),
+        pa.DictionaryArray.from_arrays((packed & (1 << 30) - 1).astype(np.int32), names),
         counts,
     ]
     return pa.table(columns, schema=CONTEXTS)
+
+
+def _in_order(terms: pa.DictionaryArray) -> tuple[pa.Array, Ints]:
+    """The distinct terms, and each one's place. Sorted, they fix the order in which sums add up."""
+    order = pc.sort_indices(terms.dictionary).to_numpy()
+    places = np.argsort(order).astype(np.int32)[terms.indices.to_numpy()]
+    return terms.dictionary.take(order), places
 
 
 def _terms(found: Mentions) -> Iterator[tuple[int, Ints, Ints]]:
@@ -121,7 +125,7 @@ def _terms(found: Mentions) -> Iterator[tuple[int, Ints, Ints]]:
     rows, window = spread(firsts, lasts + 1)
     words = text.token_words[window]
     is_stop_word = text.has_form(f"{_STOP_WORDS}|{_BOILERPLATE}", words)
-    keep = (text.has_tag(_CONTENT_TAGS, words) & ~is_stop_word)[words]
+    keep = (text.has_tag(_CONTENT_TAGS) & ~is_stop_word)[words]
     yield ROLES.index("word"), np.tile(found.phrase_ids, 2)[rows[keep]], words[keep]
 
     is_cut = {

@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from mingci.arrays import Ints, offsets, spread
+from mingci.arrays import Ints, spread
 from mingci.metaphor.occurrences import Finder
 from mingci.search.saved import SavedCorpus
 from mingci.search.shard import Shard
@@ -61,8 +61,9 @@ def _count(shard: Shard, finder: Finder, owners: Ints, size: int) -> tuple[Ints,
     """The words and the metaphors of each document. `owners` has that of each sentence."""
     text = shard.text
     starts = text.sentence_starts[np.searchsorted(owners, np.arange(size + 1))]
-    is_word = text.has_form(r".*[\p{L}\p{N}].*")[text.token_words]
-    words = offsets(is_word)[np.searchsorted(text.token_starts, starts)]
+    marks = np.flatnonzero(text.has_form(r"[^\p{L}\p{N}]*")[text.token_words])
+    tokens = np.searchsorted(text.token_starts, starts)
+    words = tokens - np.searchsorted(marks, tokens)
     return np.diff(words), np.diff(np.searchsorted(finder.find(shard)[2], starts))
 
 

@@ -79,6 +79,8 @@ def mentions(
     for number in np.unique(shards).tolist():
         rows = np.flatnonzero(shards == number)
         if number >= 0 and isinstance(backend, LocalBackend):
+            # In the order of the text, tokens are found several times as fast.
+            rows = rows[np.argsort(positions[rows])]
             text, starts = backend.shards[number].text, positions[rows]
         else:
             distinct = snippets["text"].take(rows).combine_chunks().dictionary_encode()

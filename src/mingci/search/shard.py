@@ -8,7 +8,7 @@ from typing import Self
 import numpy as np
 import pyarrow as pa
 
-from mingci.arrays import Flags, Ints, find, starts_run
+from mingci.arrays import Flags, Ints, find, map_array, starts_run
 from mingci.corpus import characters
 from mingci.corpus.text import TaggedText
 from mingci.search.backend import MAX_GAP
@@ -16,6 +16,7 @@ from mingci.search.patterns import Patterns
 from mingci.search.suffixes import Locator, Suffixes, build_suffixes
 
 REPEATS = pa.schema([("shard", pa.int32()), ("sentence", pa.int32())])
+_SUFFIXES = "backward_suffixes.npy"
 
 
 @dataclass(frozen=True)
@@ -32,12 +33,11 @@ class Shard:
 
     @classmethod
     def open(cls, folder: Path, repeats: Ints) -> Self:
-        suffixes = np.load(folder / "suffixes.npy", "r").view(np.ndarray)
-        return cls(TaggedText.open(folder), suffixes, repeats)
+        return cls(TaggedText.open(folder), map_array(folder / _SUFFIXES), repeats)
 
     def save(self, folder: Path) -> None:
         self.text.save(folder)
-        np.save(folder / "suffixes.npy", self.suffixes)
+        np.save(folder / _SUFFIXES, self.suffixes)
 
     def is_repeat(self, sentences: Ints) -> Flags:
         return find(self.repeats, sentences)[1]
@@ -60,7 +60,7 @@ class Shard:
             steps.append((rows, positions[rows] + gap))
             rows = rows[~characters.is_punctuation(self.text.codes[positions[rows] + gap])]
         rows, starts = map(np.concatenate, zip(*steps, strict=True))
-        hits, found = patterns.match(self.text.codes, starts)
+        hits, found = patterns.forwards.match(self.text.codes, starts)
         return rows[hits], found, starts[hits]
 
 

@@ -1,13 +1,16 @@
-"""A suffix array that is sorted to a depth of four characters, by ten bits of each.
+"""A suffix array of the text read backwards, sorted by ten bits of each of four characters.
 
 That leaves few suffixes to compare, and it fits one integer beside the position, so a single
 vectorised integer sort builds the array. A trie then checks each match in full.
+
+Backwards, all the phrases of a source word lie within its range. Finding them takes one search a
+shard, however many they are.
 """
 
 import numpy as np
 from numpy.typing import NDArray
 
-from mingci.arrays import Ints, spread
+from mingci.arrays import Ints, spread, starts_run
 from mingci.corpus.characters import Codes
 from mingci.search.patterns import Patterns
 
@@ -24,7 +27,7 @@ def build_suffixes(codes: Codes) -> Suffixes:
     keys = low.astype(np.int64)
     for depth in range(1, _DEPTH):
         keys <<= _CHARACTER_BITS
-        keys[:-depth] |= low[depth:]
+        keys[depth:] |= low[:-depth]
     keys <<= _SPARE_BITS
     keys &= ~_position_mask(codes)
     keys |= np.arange(len(codes), dtype=np.int32)
@@ -38,15 +41,18 @@ class Locator:
     def __init__(self, patterns: Patterns) -> None:
         self._patterns = patterns
         is_real = patterns.lengths > 0
-        starts, lengths = patterns.starts[is_real], patterns.lengths[is_real]
-        lows = np.zeros(len(starts), np.int64)
+        lengths = patterns.lengths[is_real]
+        lasts = patterns.starts[is_real] + lengths - 1
+        lows = np.zeros(len(lasts), np.int64)
         for depth in range(_DEPTH):
-            code = patterns.codes[starts + np.minimum(depth, lengths - 1)] & _CHARACTER_MASK
+            code = patterns.codes[lasts - np.minimum(depth, lengths - 1)] & _CHARACTER_MASK
             lows = lows << _CHARACTER_BITS | np.where(depth < lengths, code, 0)
         free_bits = _SPARE_BITS + _CHARACTER_BITS * np.maximum(_DEPTH - lengths, 0)
-        order = np.argsort(lows)
-        self._lows = lows[order] << _SPARE_BITS
-        self._highs = self._lows | (1 << free_bits[order]) - 1
+        order = np.argsort(lows << _SPARE_BITS | np.minimum(lengths, _DEPTH))
+        lows = lows[order] << _SPARE_BITS
+        highs = np.maximum.accumulate(lows | (1 << free_bits[order]) - 1)
+        is_outermost = starts_run(highs)
+        self._lows, self._highs = lows[is_outermost], highs[is_outermost]
 
     def locate(self, codes: Codes, suffixes: Suffixes) -> tuple[Ints, Ints]:
         """Every match as (pattern, position), sorted."""
@@ -54,12 +60,12 @@ class Locator:
         firsts, highs = np.searchsorted(suffixes, self._lows & ~mask), self._highs | mask
         is_present = suffixes.take(firsts, mode="clip") <= highs
         firsts = firsts[is_present]
-        lasts = np.maximum.accumulate(np.searchsorted(suffixes, highs[is_present], "right"))
-        # Ranges nest where one pattern starts another. Trimmed, they hold each suffix once.
+        lasts = np.searchsorted(suffixes, highs[is_present], "right")
+        # In a very long text, neighbouring ranges may fall together.
         firsts[1:] = np.maximum(firsts[1:], lasts[:-1])
         positions = suffixes[spread(firsts, lasts)[1]] & mask
-        rows, found = self._patterns.match(codes, positions)
-        matches = np.sort(found << 32 | positions[rows])
+        rows, found = self._patterns.backwards.match(codes, positions)
+        matches = np.sort(found << 32 | positions[rows] + 1 - self._patterns.lengths[found])
         return matches >> 32, matches & 0xFFFFFFFF
 
 
