@@ -7,7 +7,7 @@ import re
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
-from typing import Any, Literal
+from typing import Literal
 
 import msgspec
 import pyarrow as pa
@@ -100,50 +100,41 @@ def _parquet(table: pa.Table) -> Iterator[bytes]:
 
 
 def _xlsx(table: pa.Table) -> Iterator[bytes]:
-    import xlsxwriter
+    from rustpy_xlsxwriter import write_worksheet
 
     if len(table) > MAX_SHEET_ROWS:
         raise MingciError(f"A sheet holds {MAX_SHEET_ROWS:,} rows, not {len(table):,}. Write CSV.")
+    samples = (
+        [name, *text_column(column[:1000]).to_pylist()]
+        for name, column in zip(table.column_names, table.columns, strict=True)
+    )
     sink = io.BytesIO()
-    with xlsxwriter.Workbook(sink, {"constant_memory": True}) as workbook:
-        sheet = workbook.add_worksheet()
-        sheet.freeze_panes(1, 0)
-        sheet.autofilter(0, 0, len(table), table.num_columns - 1)
-        bold = workbook.add_format({"bold": True})
-        for place, name in enumerate(table.column_names):
-            cells = [name, *text_column(table.column(place)[:1000]).to_pylist()]
-            sheet.set_column(place, place, min(max(map(cell_len, cells)) + 3, _MAX_PADDED_WIDTH))
-            _write_text(sheet, 0, place, name, bold)
-        for number, row in enumerate(zip(*map(_sheet_values, table.columns), strict=True), 1):
-            for place, value in enumerate(row):
-                if isinstance(value, bool):
-                    sheet.write_boolean(number, place, value)
-                elif isinstance(value, int | float) and math.isfinite(value):
-                    sheet.write_number(number, place, value)
-                elif isinstance(value, str) and value:
-                    _write_text(sheet, number, place, value)
+    write_worksheet(
+        pa.table(list(map(_sheet_column, table.columns)), table.column_names),
+        sink,
+        freeze_row=1,
+        autofilter=True,
+        bold_headers=True,
+        # This also keeps it from a temporary file, on which a full disk would make it panic.
+        dedupe_strings=True,
+        column_widths=[min(max(map(cell_len, each)) + 3, _MAX_PADDED_WIDTH) for each in samples],
+    )
     yield sink.getvalue()
 
 
-def _write_text(sheet: Any, row: int, place: int, text: str, *style: object) -> None:
-    if text.startswith("<r>") and text.endswith("</r>"):
-        # XlsxWriter would take this for its own markup, and copy it into the XML unescaped.
-        sheet.write_rich_string(row, place, text[0], text[1], text[2:], *style)
-    else:
-        sheet.write_string(row, place, text, *style)
-
-
-def _sheet_values(column: pa.ChunkedArray) -> list[object]:
+def _sheet_column(column: pa.ChunkedArray) -> pa.Array | pa.ChunkedArray:
     """Numbers where a spreadsheet's 15 digits hold them, and otherwise text."""
+    if pa.types.is_boolean(column.type):
+        return column
+    if pa.types.is_floating(column.type):
+        return pa.array(python_values(column), pa.float64())
     texts = text_column(column)
     longest = pc.max(pc.utf8_length(texts)).as_py() or 0
     if longest > MAX_CELL_CHARACTERS:
         raise MingciError(
             f"A sheet's cell holds {MAX_CELL_CHARACTERS:,} characters, not {longest:,}. Write CSV."
         )
-    is_native = pa.types.is_floating(column.type) or pa.types.is_boolean(column.type)
-    is_native |= pa.types.is_integer(column.type) and longest <= 15
-    return python_values(column if is_native else texts)
+    return column.cast(pa.int64()) if pa.types.is_integer(column.type) and longest <= 15 else texts
 
 
 def _aligned(table: pa.Table) -> str:
