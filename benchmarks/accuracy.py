@@ -15,8 +15,10 @@ import os
 import subprocess
 import sys
 import tempfile
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
+from unittest import mock
 
 import pandas as pd
 import pyarrow as pa
@@ -25,12 +27,14 @@ from sklearn.metrics import brier_score_loss, f1_score
 import mingci
 from mingci.evaluation.experiments import Experiment, predict
 from mingci.evaluation.metrics import score_label, valid_rows
+from mingci.metaphor import senses
 from mingci.metaphor.asked import prepare_asked
 from mingci.metaphor.features import Evidence
-from mingci.metaphor.labels import load_labels, starter_labels
+from mingci.metaphor.labels import load_labels
 from mingci.metaphor.parsing import parse
 from mingci.metaphor.saved import SavedEvidence, labelled_evidence
 from mingci.search.saved import SavedCorpus
+from mingci.starter.labels import training_labels
 from mingci.starter.model import train_starter
 from mingci.store.records import manifest
 from mingci.store.workspace import Workspace
@@ -80,11 +84,34 @@ def splits(shared: Path, scratch: Path) -> pd.DataFrame:
     return dev
 
 
+def report_less_senses(dev: pd.DataFrame, judge: Callable[[], pd.DataFrame]) -> None:
+    """How much the verdicts owe to the sense dictionary's entries for dev's source words."""
+    asked = prepare_asked(pa.Table.from_pandas(dev[KEY])).to_pydict()
+    parts = parse(asked["phrase"], asked["source_word"]).to_pandas()
+    modifiers = parts.groupby("source_word")["modifier"].agg(set).to_dict()
+    entries = senses.load_senses().to_pandas()
+    struck = entries.copy()
+    for name in entries.columns[1:]:
+        struck[name] = [
+            " ".join(word for word in cell.split() if word not in modifiers.get(noun, ()))
+            for noun, cell in zip(entries["noun"], entries[name], strict=True)
+        ]
+    for name, kept in {
+        "dev's phrases struck from the dictionary": struck,
+        "dev's source words struck from it": entries[~entries["noun"].isin(list(modifiers))],
+    }.items():
+        table = pa.Table.from_pandas(kept, senses.load_senses().schema, preserve_index=False)
+        with mock.patch.object(senses, "load_senses", return_value=table):
+            report(f"  {name}", dev, judge())
+
+
 def trained(method: str, shared: Path, scratch: Path) -> None:
     dev, labels, workspace = splits(shared, scratch), scratch / "train.tsv", scratch / "large"
     options = ["--labels", labels, "--method", method, "--workspace", workspace]
     command("run", "--corpus", shared / "corpus", *options)
     report(f"{method}, dev", dev, classify(dev[KEY], workspace))
+    if method == "full":
+        report_less_senses(dev, lambda: mingci.classify(dev[KEY], workspace=workspace))
 
 
 def seen(shared: Path, scratch: Path) -> None:
@@ -112,24 +139,27 @@ def opensearch(shared: Path, scratch: Path) -> None:
 def recipe(shared: Path, scratch: Path) -> None:
     dev = splits(shared, scratch)
     asked = prepare_asked(pa.Table.from_pandas(dev[KEY])).to_pydict()
-    labels, dev_heads = starter_labels(), set(asked["source_word"])
+    labels, dev_heads = training_labels(), set(asked["source_word"])
     labels = labels.filter([head not in dev_heads for head in labels["source_word"].to_pylist()])
     run = mingci.index(corpus=shared / "corpus", workspace=scratch / "large")
     model = train_starter(SavedCorpus.of_run(Workspace.open(scratch / "large"), run).open(), labels)
-    verdicts = model.judge(Evidence(parse(asked["phrase"], asked["source_word"])))
-    report("starter recipe, dev, no corpus", dev, verdicts.to_pandas())
+    evidence = Evidence(parse(asked["phrase"], asked["source_word"]))
+    report("starter recipe, dev, no corpus", dev, model.judge(evidence).to_pandas())
+    report_less_senses(dev, lambda: model.judge(evidence).to_pandas())
 
 
 def starter(shared: Path, scratch: Path) -> None:
     fresh, none = read(HERE / "fresh-phrases.tsv"), scratch / "none"
     report("starter, fresh phrases", fresh, classify(fresh[KEY], none))
     report("starter, fresh phrases, heads not given", fresh, classify(fresh[["phrase"]], none))
+    studied = read(HERE / "studied-phrases.tsv")
+    report("starter, studied phrases", studied, classify(studied[KEY], none))
     for name, corpus in (("default", []), ("25 MB", [shared / "corpus/magazine_features.parquet"])):
         mingci.run(corpus=corpus, workspace=scratch / "small")
         report(f"run on the {name} corpus", fresh, classify(fresh[KEY], scratch / "small"))
 
     cmre = read(shared / "benchmark/cmre-metaphors.tsv")
-    is_new = ~cmre["phrase"].isin(starter_labels()["phrase"].to_pylist())
+    is_new = ~cmre["phrase"].isin(training_labels()["phrase"].to_pylist())
     for columns in (KEY, [*KEY, "sentence"]):
         found = classify(cmre[columns], none)["label"] == "metaphor"
         print(f"CMRE recall from {columns}: {found.mean():.3f}; {found[is_new].mean():.3f} if new")

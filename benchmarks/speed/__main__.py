@@ -13,6 +13,7 @@ from pathlib import Path
 
 import commands
 import engines
+import interfaces
 import learners
 import scale
 
@@ -23,7 +24,7 @@ PARTS = {
     "annotate": commands.annotate,
     "search": engines.compare,
     "svm": learners.compare,
-    "others": commands.others,
+    "others": interfaces.compare,
     "growth": scale.growth,
     "limits": scale.limits,
 }

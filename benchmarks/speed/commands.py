@@ -1,12 +1,15 @@
 """Whole commands, as users call them."""
 
+import os
 import shutil
 from pathlib import Path
+from unittest import mock
 
 import pandas as pd
 from timing import Cost, command, large_workspace, new_phrases, python, show, texts, timed
 
 import mingci
+from mingci.flows.server import own_server
 
 TAG_AND_SORT = """
 import sys, pathlib, pyarrow.parquet as pq, rjieba, pydivsufsort
@@ -39,6 +42,10 @@ def runs(shared: Path, scratch: Path) -> None:
     (home := scratch / "prefect").mkdir(exist_ok=True)
     empty = python("-c", EMPTY_FLOW, home, repeats=3)
     show("cached run", command(*options, repeats=3), "an empty flow", empty)
+
+    with own_server(home) as url, mock.patch.dict(os.environ, PREFECT_API_URL=url):
+        empty = python("-c", EMPTY_FLOW, home, repeats=5)
+        show("the same with a server up", command(*options, repeats=5), "an empty flow", empty)
 
     added = scratch / "added.parquet"
     pd.DataFrame({"text": ["据悉" + each for each in texts(shared, 2.38)]}).to_parquet(added)
@@ -108,27 +115,3 @@ def annotate(shared: Path, scratch: Path) -> None:
     (file := scratch / "articles.txt").write_text("\n".join(texts(shared, 20)), "utf-8")
     cost = command("annotate", file, "--format", "jsonl", "--workspace", scratch / "none")
     show("annotate 20 MB", cost, "rjieba.tag", python("-c", TAG, file))
-
-
-def others(shared: Path, scratch: Path) -> None:
-    """Every other command, on the default corpus and on the large one."""
-    small = scratch / "small"
-    shutil.rmtree(small, ignore_errors=True)
-    show("cold run, default corpus", command("run", "--workspace", small))
-    large = large_workspace(shared, scratch)
-    for workspace, corpus in ((small, []), (large, ["--corpus", shared / "corpus"])):
-        for line in [
-            ["index", *corpus],
-            ["concepts", *corpus],
-            ["sources"],
-            ["sql", "select label, count(*) from verdicts group by all"],
-            ["search", "的", "--count"],
-            ["report"],
-            ["export", "--output", scratch / "out.csv"],
-            ["export", "--output", scratch / "out.xlsx"],
-            ["review", "--output", scratch / "sheet.xlsx"],
-            ["prune"],
-        ]:
-            (scratch / "sheet.xlsx").unlink(missing_ok=True)
-            name = " ".join(getattr(each, "name", each) for each in line)
-            show(f"{name} ({workspace.name})", command(*line, "--workspace", workspace))

@@ -6,6 +6,7 @@ docs/model-card.md says where it comes from; `mingci.starter.lexicon` builds it.
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
+from itertools import chain, repeat
 from pathlib import Path
 from typing import Self
 
@@ -37,6 +38,7 @@ CLASSES = (*_CONCRETE.split(), *_ABSTRACT.split(), "name", "placename", "other")
 TRAITS = ("figurative", "is_rated", "as_modifier", "as_head", "head_figurative", "peer_figurative")
 
 _LEVELS = 15
+_UNPACKED = np.column_stack(np.divmod(np.arange(256, dtype=np.float32), 16))
 _SPREAD = 2.6
 _LONGEST_PIECE = 4
 
@@ -82,7 +84,7 @@ class Lexicon:
 
     def find(self, words: Sequence[str]) -> Ints:
         """Each word's row, or -1."""
-        return np.fromiter((self.ids.get(word, -1) for word in words), np.int64, len(words))
+        return np.fromiter(map(self.ids.get, words, repeat(-1)), np.int64, len(words))
 
     def idf(self, words: Sequence[str]) -> Floats:
         """From the reference corpus, so that a word's weight does not depend on the batch."""
@@ -105,36 +107,39 @@ class Lexicon:
         for name, size in sizes.items():
             start, end = firsts[name], firsts[name] + size
             packed = self.nibbles[rows, start // 2 : end // 2]
-            levels = np.stack([packed >> 4, packed & _LEVELS], axis=2).reshape(len(rows), size)
-            blocks[name] = levels * self.steps[start:end] + self.lows[start:end]
+            blocks[name] = _UNPACKED.take(packed, axis=0).reshape(len(rows), size)
+            blocks[name] *= self.steps[start:end]
+            blocks[name] += self.lows[start:end]
         return blocks
 
     def embed(self, words: Sequence[str], sizes: Mapping[str, int]) -> dict[str, Floats]:
         """Vectors for any words. An unknown one gets the mean of the known pieces that spell it."""
-        pieces = [self.pieces(word) for word in words]
+        rows = self.find(words)
+        unknown = np.flatnonzero(rows < 0)
+        pieces = [self.pieces(words[at]) for at in unknown.tolist()]
         lengths = np.fromiter(map(len, pieces), np.int64, len(pieces))
-        rows = np.array([row for each in pieces for row in each], np.int64)
-        starts = offsets(lengths)[:-1]
-        blocks: dict[str, Floats] = {}
-        for name, vectors in self.vectors(rows, sizes).items():
+        parts = self.vectors(np.fromiter(chain.from_iterable(pieces), np.int64), sizes)
+        blocks, starts = self.vectors(rows, sizes), offsets(lengths)[:-1]
+        for name, vectors in parts.items():
             sums = vectors[starts]
             for piece in range(1, lengths.max(initial=0)):
                 longer = np.flatnonzero(lengths > piece)
                 sums[longer] += vectors[starts[longer] + piece]
-            blocks[name] = np.divide(sums, lengths[:, None], dtype=np.float32)
+            blocks[name][unknown] = np.divide(sums, lengths[:, None], dtype=np.float32)
         return blocks
 
     def pieces(self, word: str) -> list[int]:
         """Rows that spell a word, last piece first. With none known, that of the rarest word."""
-        if word in self.ids:
-            return [self.ids[word]]
-        rows, end = [], len(word)
+        ids, rows, end = self.ids, [], len(word)
+        if word in ids:
+            return [ids[word]]
         while end > 0:
-            starts = range(max(end - _LONGEST_PIECE, 0), end)
-            start = next((at for at in starts if word[at:end] in self.ids), None)
-            if start is not None:
-                rows.append(self.ids[word[start:end]])
-            end = end - 1 if start is None else start
+            start = max(end - _LONGEST_PIECE, 0)
+            while (row := ids.get(word[start:end])) is None and start < end - 1:
+                start += 1
+            if row is not None:
+                rows.append(row)
+            end = start
         return rows or [len(self.words) - 1]
 
     def _class_of(self, word: str) -> str | None:

@@ -102,3 +102,8 @@ def test_the_command_prints_json_lines_and_never_overwrites_its_input(tmp_path):
     assert json.loads(CliRunner().invoke(app, command).stdout)["phrase"] == "就业大军"
     assert "overwrite" in str(CliRunner().invoke(app, [*command, "--output", str(path)]).exception)
     assert path.read_text("utf-8") == page
+
+
+def test_half_a_surrogate_pair_keeps_the_offsets(tmp_path):
+    found = mingci.annotate("\ud83d他们加入就业大军。", workspace=tmp_path)
+    assert found[["start", "phrase"]].to_numpy().tolist() == [[5, "就业大军"]]

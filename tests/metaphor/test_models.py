@@ -2,14 +2,13 @@
 
 import msgspec
 import numpy as np
-import pyarrow.compute as pc
 import pytest
 from sklearn.metrics import f1_score
 
 from mingci.errors import MingciError
 from mingci.metaphor.candidates import merge
 from mingci.metaphor.evidence import Recipe
-from mingci.metaphor.labels import load_labels, starter_labels
+from mingci.metaphor.labels import load_labels
 from mingci.metaphor.models import load_model, save_model
 from mingci.metaphor.phrases import list_phrases, rows_of
 from mingci.metaphor.training import train_model
@@ -65,8 +64,3 @@ def test_a_newer_or_damaged_model_file_is_refused(tmp_path):
     path.write_bytes(b"\x80\x04pickle")
     with pytest.raises(MingciError, match="damaged"):
         load_model(path)
-
-
-def test_the_starter_labels_reach_the_papers_scale():
-    labels = starter_labels()
-    assert len(pc.unique(labels["phrase"])) > 50_120

@@ -18,4 +18,4 @@ def test_the_index_format():
 
 def test_what_a_model_depends_on():
     inputs = len(starter_model().networks[0].first)
-    assert (MODEL_FORMAT, inputs, file_digest(LEXICON)[:8]) == (1, 822, "1151f835")
+    assert (MODEL_FORMAT, inputs, file_digest(LEXICON)[:8]) == (1, 864, "1151f835")

@@ -54,7 +54,8 @@ def _annotated(
     workspace = open_workspace(settings.workspace)
     skipped: Counter[str] = Counter()
     if isinstance(text, str):
-        row = {"source": "", "id": "", "text": text}
+        # Half of a surrogate pair becomes one ?, so that offsets hold.
+        row = {"source": "", "id": "", "text": text.encode(errors="replace").decode()}
         documents = iter([pa.Table.from_pylist([row], DOCUMENTS)])
     else:
         paths = [text] if isinstance(text, Path) else list(map(Path, text))

@@ -102,7 +102,8 @@ class TaggedText:
 
     def has_tag(self, pattern: str) -> Flags:
         """For each word id, whether its whole tag matches a regular expression."""
-        return _matches(self._tags.dictionary, pattern)[self._tags.indices.to_numpy()]
+        ids: Ints = self._tags.indices.to_numpy()
+        return _matches(self._tags.dictionary, pattern)[ids]
 
     def has_form(self, pattern: str, among: Ints | None = None) -> Flags:
         """The same for the word itself. Given the ids that matter, it tests only those."""

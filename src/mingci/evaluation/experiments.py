@@ -1,7 +1,7 @@
 """Cross-validated predictions. Whatever learns from labels does so inside the fold."""
 
 from collections.abc import Iterator
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass
 from typing import Literal
 
 import numpy as np
@@ -12,7 +12,7 @@ from mingci.arrays import Ints
 from mingci.errors import MingciError
 from mingci.evaluation.classifiers import CLASSIFIERS
 from mingci.metaphor.features import Evidence, learn_attribute_threshold
-from mingci.metaphor.inputs import Inputs
+from mingci.metaphor.inputs import Inputs, read_recipe
 from mingci.metaphor.labels import has_both_classes, label_ids, load_labels, starter_labels
 from mingci.metaphor.paper import cluster_mates, correct
 from mingci.metaphor.paper_features import FEATURE_SETS, feature_blocks
@@ -57,11 +57,10 @@ EXPERIMENTS = [
 
 def evaluation_inputs(settings: Settings) -> Inputs:
     """All the user's labels, or a sample of the starter labels. Nothing is trained beforehand."""
-    inputs = Inputs.read(replace(settings, sources=None, phrases=None))
     # Without the workspace's corrections, so that a file scores the same anywhere.
     path = settings.labels
     labels = load_labels(path) if path else _sample(starter_labels(), settings.seed)
-    return replace(inputs, labels=labels, source_words=[], extends_starter=False)
+    return Inputs(labels, [], None, extends_starter=False, recipe=read_recipe(settings))
 
 
 def _sample(labels: pa.Table, seed: int) -> pa.Table:

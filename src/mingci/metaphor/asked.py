@@ -18,18 +18,25 @@ def has_edges(table: pa.Table) -> bool:
     return {"child", "parent"} <= set(table.column_names)
 
 
+def as_phrases(table: pa.Table) -> pa.Table:
+    """Is-a edges ask about the child, with the parent as its source word."""
+    if not has_edges(table):
+        return table
+    columns = {"phrase": table["child"], "source_word": table["parent"]}
+    return pa.table(columns | {"sentence": pa.array(_strings(table, "sentence"), pa.string())})
+
+
 def prepare_asked(
     table: pa.Table, *, user_words: Sequence[str] = (), known: pa.Table | None = None
 ) -> pa.Table:
-    """From a table with `phrase`, and perhaps `source_word` and `sentence`; or from is-a edges.
+    """From a table with `phrase`, and perhaps `source_word` and `sentence`.
 
     A phrase with no source word takes the one that it has in `known`, or else its head noun.
     """
-    phrase, head = ("child", "parent") if has_edges(table) else ("phrase", "source_word")
-    written = _strings(table, phrase)
+    written = _strings(table, "phrase")
     phrases, heads, sentences = (
         normalise(column)
-        for column in (written, _strings(table, head), _strings(table, "sentence"))
+        for column in (written, _strings(table, "source_word"), _strings(table, "sentence"))
     )
     if known is not None and not all(heads):
         rows = pc.index_in(pa.array(phrases, pa.string()), known["phrase"].combine_chunks())

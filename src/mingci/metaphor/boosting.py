@@ -89,9 +89,11 @@ class BoostedSVC(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         variance = (mean_variance_axis(rows, 0)[1] if sparse.issparse(rows) else rows.var(0)).sum()
         gamma = self.gamma or 1 / max(float(variance), 1e-6)
         order = np.random.default_rng(self.random_state).permutation(len(signs))
+        decisions = np.zeros(len(signs), np.float32)
         if _PILOT_SUPPORT < self.n_support < len(signs) and not sparse.issparse(rows):
             pilot = clone(self).set_params(n_support=_PILOT_SUPPORT, n_estimators=1).fit(rows, y)
-            order = np.argsort(np.abs(pilot.machines_.margins(rows)), kind="stable")
+            decisions = pilot.machines_.margins(rows)
+            order = np.argsort(np.abs(decisions), kind="stable")
         support = rows[np.sort(order[: self.n_support])]
 
         # In these coordinates the kernel is a dot product, so that each SVM is a linear one.
@@ -99,8 +101,8 @@ class BoostedSVC(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         factor = linalg.cholesky(gram + 1e-3 * np.eye(len(gram)), check_finite=False)
         whitening = linalg.lapack.dtrtri(factor)[0].astype(np.float32)
         design = np.ones((len(signs), len(gram) + 1), np.float32)
-        np.matmul(gaussian_kernel(rows, support, gamma), whitening, out=design[:, :-1])
-        decisions = np.zeros(len(signs), np.float32)
+        kernel = gaussian_kernel(rows, support, gamma)
+        design[:, :-1] = linalg.blas.strmm(1, whitening, kernel.T, trans_a=1, overwrite_b=1).T
 
         def fit_round(weights: Floats) -> tuple[Floats, Floats]:
             solution = _solve_svm(design, signs, (self.C * weights).astype(np.float32), decisions)
@@ -140,18 +142,26 @@ def _as_array(rows: Matrix) -> Matrix:
 def _solve_svm(design: Floats, signs: Floats, costs: Floats, decisions: Floats) -> Floats:
     """Minimise |w|² + Σ cost · hinge², starting from `decisions` and updating them in place.
 
-    Each Newton step is a ridge regression on the rows that lie inside the margin.
+    Each Newton step is a ridge regression on the rows that lie inside the margin. Its matrix is the
+    last step's, with the rows that have crossed the margin added or taken out.
     """
+    is_inside = signs * decisions < 1
+    was_inside = ~is_inside
     for _ in range(_NEWTON_STEPS):
-        is_inside = signs * decisions < 1
-        roots = np.sqrt(costs[is_inside])
-        scaled = design[is_inside]
-        scaled *= roots[:, None]
-        hessian = scaled.T @ scaled
-        hessian[np.diag_indices_from(hessian)] += 1
-        factor = linalg.cho_factor(hessian.T, overwrite_a=True, check_finite=False)
-        solution: Floats = linalg.cho_solve(factor, (roots * signs[is_inside]) @ scaled)
+        # Where as many rows crossed as are inside, starting anew is quicker and more exact.
+        if np.sum(is_inside != was_inside) >= np.sum(is_inside):
+            hessian = np.eye(design.shape[1], dtype=np.float32, order="F")
+            was_inside = np.zeros(len(signs), bool)
+        for sign, crossed in ((1, is_inside & ~was_inside), (-1, was_inside & ~is_inside)):
+            if crossed.any():
+                scaled = design[crossed]
+                scaled *= np.sqrt(costs[crossed, None])
+                linalg.blas.ssyrk(sign, scaled.T, 1, hessian, overwrite_c=1)
+        factor = linalg.cho_factor(hessian, check_finite=False)
+        targets = (costs * signs * is_inside) @ design
+        solution: Floats = linalg.cho_solve(factor, targets, check_finite=False)
         decisions[:] = design @ solution
-        if np.mean((signs * decisions < 1) != is_inside) < _SETTLED:
+        was_inside, is_inside = is_inside, signs * decisions < 1
+        if np.mean(is_inside != was_inside) < _SETTLED:
             break
     return solution

@@ -4,11 +4,19 @@ import numpy as np
 
 from mingci.arrays import Floats, Ints
 
+_MAX_LOGIT = 8
+
 
 def log_softmax(logits: Floats) -> Floats:
     shifted = logits - logits.max(axis=1, keepdims=True)
     result: Floats = shifted - np.log(np.exp(shifted).sum(axis=1, keepdims=True))
     return result
+
+
+def odds(guess: Floats) -> Floats:
+    """The logarithm of each label's odds against the first, within bounds."""
+    bounded: Floats = np.clip(guess[:, 1:] - guess[:, :1], -_MAX_LOGIT, _MAX_LOGIT)
+    return bounded
 
 
 def fit_softmax(rows: Floats, targets: Ints, guess: Floats, *, penalty: float) -> Floats:

@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from mingci.arrays import NO_INTS, Ints
-from mingci.metaphor.asked import prepare_asked
+from mingci.metaphor.asked import as_phrases, prepare_asked
 from mingci.metaphor.features import Evidence
 from mingci.metaphor.full import FullModel
 from mingci.metaphor.models import MODEL_FILE, Model, load_model, starter_model
@@ -59,7 +59,7 @@ class Classifier:
     def prepare(self, table: pa.Table) -> pa.Table:
         """ASKED from a user's table. A phrase that the run judged keeps its source word."""
         known = keys_of(self._verdicts) if self.run else None
-        return prepare_asked(table, user_words=self.user_words, known=known)
+        return prepare_asked(as_phrases(table), user_words=self.user_words, known=known)
 
     @cached_property
     def _verdicts(self) -> pa.Table:

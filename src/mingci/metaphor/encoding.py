@@ -1,6 +1,7 @@
 """Phrases and their contexts as dense vectors, from what the lexicon knows of their words."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import TYPE_CHECKING, Self
 
 import numpy as np
@@ -28,10 +29,10 @@ VECTOR_SIZE = sum(_SIZES.values())
 class Words:
     """The distinct words of one column; `ids` gives that of each phrase."""
 
+    words: pa.Array
     ids: Ints
     blocks: dict[str, Floats]
     classes: Ints
-    traits: Floats
     features: Floats
 
     @classmethod
@@ -72,7 +73,12 @@ class Words:
             _one_hot_tags(tags.take(first)),
             scalars,
         ]
-        return cls(ids, blocks, classes, scalars, np.hstack(parts))
+        return cls(encoded.dictionary, ids, blocks, classes, np.hstack(parts))
+
+    @cached_property
+    def likeness(self) -> Floats:
+        """Their `likeness_vectors`."""
+        return _joined([self.blocks[name] for name in _SIZES])
 
 
 @dataclass(frozen=True)
@@ -104,13 +110,11 @@ class Encoded:
         words = (each.features[each.ids] for each in (self.modifiers, self.heads))
         return np.hstack([*words, self.pairs])
 
-    def summary(self) -> Floats:
-        """The few features that say most, for a learner that cannot take them all."""
-        words = (each.traits[:, [1, 3, 5, 8, 9]][each.ids] for each in (self.modifiers, self.heads))
-        return np.hstack([*words, self.pairs])
+    def context_matrix(self, contexts: "Contexts", senses: Floats) -> Floats:
+        """A row of zeros for a phrase with no snippets; else the last column is one.
 
-    def context_matrix(self, contexts: "Contexts") -> Floats:
-        """A row of zeros for a phrase with no snippets; else the last column is one."""
+        `senses` has each source word's topics, in pairs of a literal and a figurative one.
+        """
         lexicon = load_lexicon()
         used = np.unique(np.concatenate([each.indices for each in contexts.matrices.values()]))
         terms = [contexts.terms[term] for term in used.tolist()]
@@ -129,6 +133,8 @@ class Encoded:
             for words in (self.heads, self.modifiers)
             for name, bag in (("topic", topic), ("meaning", meaning))
         ]
+        fits = np.stack([6 * _dot(topic, own[self.heads.ids]) for own in senses.swapaxes(0, 1)])
+        likeness += [*fits, *(2 * (fits[1::2] - fits[::2]))]
         is_concrete = lexicon.are_concrete(rows).astype(np.float32)
         words = np.maximum(bags.sum(axis=1), 1)
         likeness += [4 * (bags @ is_concrete) / words, np.log(words / snippets[:, 0] + 1) / 2]
@@ -148,7 +154,15 @@ class Encoded:
 
 def likeness_vectors(words: list[str]) -> Floats:
     """Unit vectors whose dot product says how alike two words are."""
-    return unit(np.hstack([*map(unit, load_lexicon().embed(words, _SIZES).values())]))
+    return _joined([*map(unit, load_lexicon().embed(words, _SIZES).values())])
+
+
+def topic_vectors(words: list[str]) -> Floats:
+    return unit(load_lexicon().embed(words, {"topic": _SIZES["topic"]})["topic"])
+
+
+def _joined(units: list[Floats]) -> Floats:
+    return np.hstack(units) * np.float32(len(units) ** -0.5)
 
 
 def _dot(left: Floats, right: Floats) -> Floats:

@@ -18,7 +18,7 @@ from mingci.metaphor.snippets import fetch_snippets, hit_counts, mentions
 from mingci.search.backend import Backend
 from mingci.search.choice import Search
 from mingci.search.saved import SavedCorpus
-from mingci.settings import settings_from
+from mingci.settings import Settings, settings_from
 from mingci.store.records import RunRecord
 from mingci.store.workspace import Workspace
 
@@ -33,10 +33,10 @@ class Gathered:
 class Recipe:
     """The settings of a run that shape its evidence."""
 
-    snippet_limit: int = 100
-    cluster_threshold: float = 0.25
-    low_frequency: int = 3
-    candidates: str = "corpus"
+    snippet_limit: int = Settings.snippet_limit
+    cluster_threshold: float = Settings.cluster_threshold
+    low_frequency: int = Settings.low_frequency
+    candidates: str = Settings.candidates
     user_words: Sequence[str] = ()
     attributes: Mapping[str, Sequence[str]] = field(default_factory=dict)
 

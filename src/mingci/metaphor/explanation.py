@@ -85,7 +85,7 @@ def explain_phrase(classifier: Classifier, asked: pa.Table, *, limit: int) -> Ex
     if isinstance(model, FullModel) and own.is_phrase[0]:
         explanation.precedents = [
             {"phrase": phrase, "label": label, "likeness": round(likeness, 3)}
-            for phrase, label, likeness in model.precedents.nearest(own.table, limit)
+            for phrase, label, likeness in model.precedents.nearest(Encoded.of(own.table), limit)
         ]
     if run:
         explanation.hits = own.table["hits"][0].as_py() if own.is_searched else 0
@@ -140,7 +140,7 @@ def _scores(model: Model, own: Evidence, judged: pa.Table) -> dict[str, float]:
         return scores
     parts = own.table.select(PARTS.names)
     opinions = {
-        "its words": model.network_opinion(Encoded.of(parts), np.array([-1])),
+        "its words": model.word_opinion(parts),
         "labelled phrases": model.phrase_opinion(Evidence(parts)),
     }
     if model.has_context and own.contexts and own.contexts.snippet_counts[0]:

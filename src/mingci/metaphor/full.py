@@ -1,7 +1,7 @@
-"""The full method: networks over word vectors, then two judges.
+"""The full method: networks over word vectors, senses and precedents, and then a judge.
 
-The first judge adds the labelled precedents, and needs no corpus. The second adds the paper's
-clusters and attributes, and so belongs to one corpus and backend.
+The networks need no corpus. The judge adds the paper's clusters and attributes, and so belongs to
+one corpus and backend.
 """
 
 from typing import Self
@@ -12,9 +12,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import xxhash
 
-from mingci.arrays import Floats, Ints
-from mingci.metaphor.calibration import log_softmax
-from mingci.metaphor.encoding import VECTOR_SIZE, Encoded
+from mingci.arrays import Flags, Floats, Ints
+from mingci.metaphor.calibration import fit_softmax, log_softmax, odds
 from mingci.metaphor.features import (
     Evidence,
     attribute_share,
@@ -24,16 +23,16 @@ from mingci.metaphor.features import (
 from mingci.metaphor.judge import Judge
 from mingci.metaphor.network import Network
 from mingci.metaphor.precedents import Precedents
+from mingci.metaphor.reading import Reading
 from mingci.metaphor.verdicts import INVALID, LABELS, METAPHOR, judgements
 
 FOLDS = 5
-_DROPOUT = {"modifier": 0.27, "head": 0.3, "context": 0.2}
-# Chosen for F1 by cross-validation. A phrase that is given with no sentence is seldom invalid.
-_PREFERENCE, _BARE_PREFERENCE = np.array([1.0, 1.15, 1.0, 0.7]), np.array([1.0, 1.3, 1.0, 0.4])
-_CERTAIN = 0.85
+# Chosen by cross-validation: the first for F1, and the second so that 95% of the certain are right.
+_PREFERENCE = np.array([1.0, 1.0, 1.0, 0.5])
+_CERTAIN = 0.88
 _MIN_EVIDENCE = 100
 _ABSENT = -30.0
-_BLOCK = 50_000
+_BLOCK = 100_000
 
 
 class CorpusJudge(msgspec.Struct):
@@ -45,54 +44,44 @@ class FullModel(msgspec.Struct, tag="full"):
     networks: list[Network]
     """Network k has not seen the phrases of fold k."""
     precedents: Precedents
-    judge_of_phrases: Judge
+    calibration: Floats
     absences: Floats
     """Added to the logits, to rule out a label that training never saw."""
     has_context: bool
     judge_of_corpus: CorpusJudge | None = None
 
     @classmethod
-    def train(cls, evidence: Evidence, labels: Ints, *, seed: int, repeats: Ints | int = 1) -> Self:
-        """`repeats` is how often the networks see each row in an epoch."""
-        parts, encoded = evidence.table, Encoded.of(evidence.table)
+    def train(
+        cls,
+        evidence: Evidence,
+        labels: Ints,
+        *,
+        seed: int,
+        repeats: Ints | int = 1,
+        typical: Flags | slice = slice(None),
+    ) -> Self:
+        """The networks see each row `repeats` times an epoch; the `typical` ones calibrate them."""
+        folds = fold_of(evidence.table)
+        precedents = Precedents.of(evidence.table, labels, folds)
         # The few labelled phrases that a small corpus holds are unlike those that it yields.
         contexts = evidence.contexts
         has_context = bool(contexts and np.mean(contexts.snippet_counts > 0) >= 0.5)
-        rows = encoded.matrix()
-        context_at = rows.shape[1]
-        if contexts and has_context:
-            rows = np.hstack([rows, encoded.context_matrix(contexts)])
-        dropout = np.zeros(rows.shape[1])
-        dropout[:VECTOR_SIZE] = _DROPOUT["modifier"]
-        dropout[encoded.modifiers.features.shape[1] :][:VECTOR_SIZE] = _DROPOUT["head"]
-        dropout[context_at:-1] = _DROPOUT["context"]
-
-        folds, networks = fold_of(parts), []
-        is_bare = (np.arange(len(labels)) % 2 == 0) | (not has_context)
-        guess = np.zeros((len(labels), len(LABELS)), np.float32)
+        reading = Reading.of(evidence, precedents, folds, has_context=has_context)
+        rows, blocks = reading.matrix(), reading.blocks(_is_ambiguous(evidence.table, labels))
+        networks = []
         for fold in range(FOLDS):
             held = folds == fold
             among = np.repeat(np.arange(len(labels)), (~held | held.all()) * repeats)
-            network = Network.train(
-                rows,
-                labels,
-                among,
-                dropout=dropout,
-                context_at=context_at,
-                seed=seed * FOLDS + fold,
-            )
-            guess[held & is_bare] = network.log_probabilities([], rows[held & is_bare, :context_at])
-            guess[held & ~is_bare] = network.log_probabilities([], rows[held & ~is_bare])
-            networks.append(network)
+            seeded = seed * FOLDS + fold
+            networks.append(Network.train(rows, labels, among, blocks=blocks, seed=seeded))
 
         absences = np.where(np.bincount(labels, minlength=len(LABELS)), 0, _ABSENT)
-        precedents = Precedents.of(parts, labels, folds)
-        in_context = ~is_bare & (rows[:, -1] > 0)
-        features = np.column_stack([encoded.summary(), precedents.votes(parts, folds), in_context])
-        judge = Judge.train(
-            log_softmax(guess + absences), features, labels, folds % 2, penalty=20, seed=seed
-        )
-        return cls(networks, precedents, judge, absences.astype(np.float32), has_context)
+        # They are calibrated both with a context and without.
+        reading.context[::2] = 0
+        guess = log_softmax(_mean_opinion(networks, reading, folds) + absences)
+        terms = _calibration_terms(guess, reading)
+        calibration = fit_softmax(terms[typical], labels[typical], guess[typical], penalty=10)
+        return cls(networks, precedents, calibration, absences.astype(np.float32), has_context)
 
     def with_corpus(self, evidence: Evidence, labels: Ints, *, seed: int) -> Self:
         """Add a judge that learns from the labelled phrases that the backend found."""
@@ -103,7 +92,7 @@ class FullModel(msgspec.Struct, tag="full"):
         folds = fold_of(evidence.table)
         threshold = learn_attribute_threshold(evidence.table, (labels == METAPHOR) * 1.0)
         guess, features = self.phrase_opinion(evidence, folds), _searched(evidence, threshold)
-        judge = Judge.train(guess, features, labels, folds % 2, penalty=300, seed=seed)
+        judge = Judge.train(guess, features, labels, folds % 2, seed=seed)
         return msgspec.structs.replace(self, judge_of_corpus=CorpusJudge(judge, threshold))
 
     def with_precedents(self, parts: pa.Table, labels: Ints) -> Self:
@@ -113,12 +102,10 @@ class FullModel(msgspec.Struct, tag="full"):
     def judge(self, evidence: Evidence, *, among: Evidence | None = None) -> pa.Table:
         """`among` is for the paper's correction, which this method does without."""
         probabilities = self.probabilities(evidence)
-        counts = evidence.contexts.snippet_counts if evidence.contexts else np.zeros(len(evidence))
-        preferences = np.where(counts[:, None], _PREFERENCE, _BARE_PREFERENCE)
-        labels = (probabilities * preferences).argmax(axis=1)
+        labels = (probabilities * _PREFERENCE).argmax(axis=1)
         is_sure = probabilities[np.arange(len(labels)), labels] >= _CERTAIN
         # So few labels cannot calibrate a probability.
-        is_sure &= len(self.precedents.labels) >= _MIN_EVIDENCE
+        is_sure &= len(self.precedents) >= _MIN_EVIDENCE
         return judgements(labels, probabilities[:, METAPHOR], is_sure & evidence.is_phrase)
 
     def probabilities(self, evidence: Evidence) -> Floats:
@@ -134,30 +121,17 @@ class FullModel(msgspec.Struct, tag="full"):
             result[rows] = np.exp(self.corpus_opinion(block, self.phrase_opinion(block)))
         return result
 
-    def network_opinion(
-        self, encoded: Encoded, folds: Ints, context: Floats | None = None
-    ) -> Floats:
-        """The mean of all networks for fold -1, and else the one that has not seen that fold."""
-        rest = encoded.pairs if context is None else np.hstack([encoded.pairs, context])
-        total = np.zeros((len(rest), len(LABELS)), np.float32)
-        for fold, network in enumerate(self.networks):
-            rows = np.flatnonzero((folds < 0) | (folds == fold))
-            words = [(each.features, each.ids[rows]) for each in (encoded.modifiers, encoded.heads)]
-            total[rows] += network.log_probabilities(words, rest[rows])
-        total[folds < 0] /= len(self.networks)
-        return log_softmax(total + self.absences)
+    def word_opinion(self, parts: pa.Table) -> Floats:
+        """The networks' log-probabilities from the lexicon and the sense dictionary alone."""
+        reading = Reading.of(Evidence(parts), self.precedents, has_context=False)
+        reading.votes[:] = 0
+        return log_softmax(_mean_opinion(self.networks, reading) + self.absences)
 
     def phrase_opinion(self, evidence: Evidence, folds: Ints | None = None) -> Floats:
         """Log-probabilities. With `folds`, no row's own label takes part."""
-        parts, encoded = evidence.table, Encoded.of(evidence.table)
-        context, in_context = None, np.zeros(len(parts), bool)
-        if self.has_context and evidence.contexts:
-            context = encoded.context_matrix(evidence.contexts)
-            in_context = context[:, -1] > 0
-        folds = np.full(len(parts), -1) if folds is None else folds
-        features = [encoded.summary(), self.precedents.votes(parts, folds), in_context]
-        guess = self.network_opinion(encoded, folds, context)
-        return self.judge_of_phrases.adjust(guess, np.column_stack(features))
+        reading = Reading.of(evidence, self.precedents, folds, has_context=self.has_context)
+        guess = log_softmax(_mean_opinion(self.networks, reading, folds) + self.absences)
+        return log_softmax(guess + _calibration_terms(guess, reading) @ self.calibration)
 
     def corpus_opinion(self, evidence: Evidence, guess: Floats) -> Floats:
         if not (self.judge_of_corpus and evidence.is_searched):
@@ -170,7 +144,7 @@ class FullModel(msgspec.Struct, tag="full"):
 
 
 def fold_of(parts: pa.Table) -> Ints:
-    """A third of the source words fall whole into a fold, and the rest phrase by phrase.
+    """A quarter of the source words fall whole into a fold, and the rest phrase by phrase.
 
     The judges thus learn how far to trust the networks on both unseen and seen source words.
     """
@@ -178,7 +152,31 @@ def fold_of(parts: pa.Table) -> Ints:
         np.array([xxhash.xxh32_intdigest(text.encode()) for text in parts[name].to_pylist()], int)
         for name in ("source_word", "phrase")
     )
-    return np.where(heads % 3 == 0, heads // 3, phrases) % FOLDS
+    return np.where(heads % 4 == 0, heads // 4, phrases) % FOLDS
+
+
+def _mean_opinion(networks: list[Network], reading: Reading, folds: Ints | None = None) -> Floats:
+    """Of all the networks, or with `folds` of the one that has not seen the row."""
+    rest, words = reading.rest(), (reading.encoded.modifiers, reading.encoded.heads)
+    total = np.zeros((len(rest), len(LABELS)), np.float32)
+    for fold, network in enumerate(networks):
+        rows = slice(None) if folds is None else folds == fold
+        tables = [(each.features, each.ids[rows]) for each in words]
+        total[rows] += network.log_probabilities(tables, rest[rows])
+    return total / (len(networks) if folds is None else 1)
+
+
+def _is_ambiguous(parts: pa.Table, labels: Ints) -> Flags:
+    """Whether a phrase also has another label, so that only its context can tell which."""
+    ids = parts["phrase"].combine_chunks().dictionary_encode().indices.to_numpy()
+    some = np.zeros(len(ids), labels.dtype)
+    some[ids] = labels
+    return np.isin(ids, ids[some[ids] != labels])
+
+
+def _calibration_terms(guess: Floats, reading: Reading) -> Floats:
+    terms = np.column_stack([odds(guess) / 4, np.ones(len(guess), np.float32)])
+    return np.hstack([terms, terms * reading.in_context[:, None]])
 
 
 def _searched(evidence: Evidence, threshold: int) -> Floats:

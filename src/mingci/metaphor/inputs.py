@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 
 from mingci.corpus.characters import normalise
 from mingci.errors import MingciError
-from mingci.metaphor.asked import prepare_asked
+from mingci.metaphor.asked import as_phrases, prepare_asked
 from mingci.metaphor.attributes import by_source_word
 from mingci.metaphor.evidence import Recipe
 from mingci.metaphor.labels import (
@@ -20,6 +20,7 @@ from mingci.metaphor.labels import (
     starter_labels,
     starter_source_words,
 )
+from mingci.metaphor.models import starter_model
 from mingci.metaphor.sources import rank_sources
 from mingci.search.saved import SavedCorpus
 from mingci.settings import Settings
@@ -44,10 +45,11 @@ class Inputs:
     @classmethod
     def read(cls, settings: Settings) -> Self:
         labels = load_labels(settings.labels) if settings.labels else starter_labels()
-        user_words = read_words(settings.user_dictionary) if settings.user_dictionary else []
-        asked, source_words = None, []
+        recipe, asked, source_words = read_recipe(settings), None, []
         if settings.phrases:
-            asked = prepare_asked(read_phrases(settings.phrases), user_words=user_words)
+            asked = prepare_asked(
+                as_phrases(read_phrases(settings.phrases)), user_words=recipe.user_words
+            )
             if any(asked["sentence"].to_pylist()):
                 _log.info(
                     "A run judges each phrase once, in the corpus; `classify` reads sentences."
@@ -58,19 +60,6 @@ class Inputs:
             source_words = source_words_of(labels) if settings.labels else starter_source_words()
         if not (source_words or settings.discover or (asked and len(asked))):
             raise MingciError(f"{settings.sources or settings.phrases} is empty; list some words.")
-        attributes = {}
-        if settings.attributes:
-            table = read_attributes(settings.attributes).select(["source_word", "attribute"])
-            plain = {name: normalise(values) for name, values in table.to_pydict().items()}
-            attributes = by_source_word(pa.table(plain))
-        recipe = Recipe(
-            settings.snippet_limit,
-            settings.cluster_threshold,
-            settings.low_frequency,
-            settings.candidates,
-            user_words,
-            attributes,
-        )
         corrections = prepare_labels(read_corrections(Workspace.open(settings.workspace)))
         extends_starter = settings.labels is None and settings.method == "full"
         return cls(_corrected(labels, corrections), source_words, asked, extends_starter, recipe)
@@ -80,7 +69,8 @@ class Inputs:
         if not count:
             return self
         known = set(self.source_words)
-        ranked = rank_sources(self.labels, corpus.open())["source_word"].to_pylist()
+        labels = starter_model().precedents.table() if self.extends_starter else self.labels
+        ranked = rank_sources(labels, corpus.open())["source_word"].to_pylist()
         found = [word for word in ranked if word not in known][:count]
         return replace(self, source_words=sorted([*known, *found]))
 
@@ -103,6 +93,22 @@ class Inputs:
         tables = [self.guests] if self.asked is None else [self.guests, self.asked]
         heads = {head for table in tables for head in pc.unique(table["source_word"]).to_pylist()}
         return sorted(heads.union(self.source_words) - {""})
+
+
+def read_recipe(settings: Settings) -> Recipe:
+    attributes = {}
+    if settings.attributes:
+        table = read_attributes(settings.attributes).select(["source_word", "attribute"])
+        plain = {name: normalise(values) for name, values in table.to_pydict().items()}
+        attributes = by_source_word(pa.table(plain))
+    return Recipe(
+        settings.snippet_limit,
+        settings.cluster_threshold,
+        settings.low_frequency,
+        settings.candidates,
+        read_words(settings.user_dictionary) if settings.user_dictionary else [],
+        attributes,
+    )
 
 
 def _corrected(labels: pa.Table, corrections: pa.Table) -> pa.Table:

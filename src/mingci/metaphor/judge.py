@@ -6,13 +6,13 @@ import msgspec
 import numpy as np
 
 from mingci.arrays import Floats, Ints
-from mingci.metaphor.calibration import fit_softmax, log_softmax
+from mingci.metaphor.calibration import fit_softmax, log_softmax, odds
 from mingci.metaphor.svm import BoostedMachines
 from mingci.metaphor.verdicts import INVALID, LITERAL, METAPHOR
 
 _SUPPORT = 192
 _ROUNDS = 4
-_MAX_LOGIT = 8
+_PENALTY = 300
 
 
 class Judge(msgspec.Struct):
@@ -28,14 +28,7 @@ class Judge(msgspec.Struct):
 
     @classmethod
     def train(
-        cls,
-        guess: Floats,
-        features: Floats,
-        labels: Ints,
-        halves: Ints,
-        *,
-        penalty: float,
-        seed: int,
+        cls, guess: Floats, features: Floats, labels: Ints, halves: Ints, *, seed: int
     ) -> Self:
         """`guess` must come from a model that has not seen its row. `halves` are two folds."""
         from mingci.metaphor.boosting import BoostedSVC
@@ -58,13 +51,12 @@ class Judge(msgspec.Struct):
         for half in (0, 1):
             machines = fit_machines(np.flatnonzero(halves != half))
             margins[halves == half] = machines.margins(rows[halves == half])
-        weights = fit_softmax(_terms(rows, margins, guess), labels, guess, penalty=penalty)
+        weights = fit_softmax(_terms(rows, margins, guess), labels, guess, penalty=_PENALTY)
         return cls(means, scales, fit_machines(np.arange(len(labels))), weights)
 
 
 def _inputs(guess: Floats, features: Floats) -> Floats:
-    odds = np.clip(np.delete(guess - guess[:, [LITERAL]], LITERAL, axis=1), -_MAX_LOGIT, _MAX_LOGIT)
-    return np.hstack([odds, features], dtype=np.float32)
+    return np.hstack([odds(guess), features], dtype=np.float32)
 
 
 def _terms(rows: Floats, margins: Floats, guess: Floats) -> Floats:

@@ -19,8 +19,7 @@ LABELLED = ASKED.append(pa.field("label", pa.string()))
 
 def prepare_labels(table: pa.Table) -> pa.Table:
     """A table with `phrase` and `label`, and perhaps `source_word` and `sentence`, as LABELLED."""
-    asked = prepare_asked(table.drop_columns({"child"}.intersection(table.column_names)))
-    return asked.append_column("label", table["label"].cast(pa.string()))
+    return prepare_asked(table).append_column("label", table["label"].cast(pa.string()))
 
 
 def load_labels(path: Path) -> pa.Table:
@@ -34,6 +33,7 @@ def load_labels(path: Path) -> pa.Table:
 
 
 def starter_labels() -> pa.Table:
+    """Phrases drawn at random from the reference corpus. The starter model has learned more."""
     files = sorted(RESOURCES.glob("labels*.tsv"))
     return pa.concat_tables([prepare_labels(read_labels(path)) for path in files])
 

@@ -1,12 +1,13 @@
 """A network with one hidden layer, from an encoded phrase and its context to the four labels."""
 
 from collections.abc import Sequence
-from typing import Self
+from itertools import pairwise
+from typing import NamedTuple, Self
 
 import msgspec
 import numpy as np
 
-from mingci.arrays import Floats, Ints
+from mingci.arrays import Floats, Ints, offsets
 from mingci.metaphor.calibration import log_softmax
 from mingci.metaphor.verdicts import LABELS
 
@@ -14,13 +15,21 @@ _MIN_HIDDEN, _MAX_HIDDEN = 64, 384
 _ROWS_A_UNIT = 50
 _CACHED_ROWS = 512
 _BATCH = 256
+_MASKS = 16 * _BATCH
 _EPOCHS = 10
 _MIN_STEPS = 100
 _RATE = 4e-3
-_DECAY = 0.3
+_DECAY = 0.4
 _HIDDEN_DROPOUT = 0.2
-_WITHOUT_CONTEXT = 0.4
-"""The share of rows shown with no context, so that one network serves with and without."""
+
+
+class Block(NamedTuple):
+    """Columns of one kind, and how much of them training hides."""
+
+    width: int
+    dropout: float = 0
+    absence: float | Floats = 0
+    """How often a row, or each row, is shown without it, so that the network can do without."""
 
 
 class Network(msgspec.Struct):
@@ -48,9 +57,9 @@ class Network(msgspec.Struct):
 
     @classmethod
     def train(
-        cls, rows: Floats, labels: Ints, among: Ints, *, dropout: Floats, context_at: int, seed: int
+        cls, rows: Floats, labels: Ints, among: Ints, *, blocks: Sequence[Block], seed: int
     ) -> Self:
-        """AdamW on the rows `among`. `dropout` has a rate for each column."""
+        """AdamW on the rows `among`, whose columns are those of `blocks`."""
         random = np.random.default_rng(seed)
         hidden = int(np.clip(len(among) // _ROWS_A_UNIT, _MIN_HIDDEN, _MAX_HIDDEN))
         shapes = [(rows.shape[1], hidden), (hidden,), (hidden, len(LABELS)), (len(LABELS),)]
@@ -64,13 +73,19 @@ class Network(msgspec.Struct):
         passes = [random.permutation(among) for _ in range(steps * size // len(among) + 1)]
         batches = np.concatenate(passes)[: steps * size].reshape(steps, size)
         # Drawing a mask for every step would cost more than the step.
-        masks = (random.random((16 * _BATCH, len(dropout))) >= dropout) / (1 - dropout)
-        masks[random.random(len(masks)) < _WITHOUT_CONTEXT, context_at:] = 0
-        gates = (random.random((len(masks), hidden)) >= _HIDDEN_DROPOUT) / (1 - _HIDDEN_DROPOUT)
-        masks, gates = masks.astype(np.float32), gates.astype(np.float32)
+        masks = np.hstack([_masks(block.width, block.dropout, random) for block in blocks])
+        gates = _masks(hidden, _HIDDEN_DROPOUT, random)
+        columns = pairwise(offsets([block.width for block in blocks]))
+        absences = [
+            (slice(*span), np.broadcast_to(block.absence, len(rows)))
+            for span, block in zip(columns, blocks, strict=True)
+            if np.any(block.absence)
+        ]
         for step, batch in enumerate(batches, 1):
-            mask_at, gate_at = random.integers(len(masks) - size, size=2)
+            mask_at, gate_at = random.integers(_MASKS - size, size=2)
             inputs = rows[batch] * masks[mask_at : mask_at + size]
+            for span, chances in absences:
+                inputs[random.random(size) < chances[batch], span] = 0
             gradients = network._gradients(inputs, labels[batch], gates[gate_at : gate_at + size])
             rate = _RATE * (1 - (step - 1) / steps)
             correction = (1 - 0.99**step) ** 0.5 / (1 - 0.9**step)
@@ -92,3 +107,7 @@ class Network(msgspec.Struct):
         errors[np.arange(len(labels)), labels] -= 1
         back = errors @ self.second.T * gates
         return [inputs.T @ back, back.sum(axis=0), hidden.T @ errors, errors.sum(axis=0)]
+
+
+def _masks(width: int, dropout: float, random: np.random.Generator) -> Floats:
+    return (random.random((_MASKS, width)) >= dropout).astype(np.float32) / (1 - dropout)

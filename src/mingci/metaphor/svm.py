@@ -37,10 +37,8 @@ def gaussian_kernel(rows: Matrix, support: Matrix, gamma: float) -> Floats:
         # Far from the origin, single precision would lose the distances in the squares below.
         centre = support.mean(axis=0)
         rows, support = rows - centre, support - centre
-    products = rows @ support.T
+    products = rows @ (2 * gamma * support.T)
     kernel: Floats = products if isinstance(products, np.ndarray) else products.toarray()
-    kernel *= 2
-    kernel -= (rows * rows).sum(axis=1)[:, None]
-    kernel -= (support * support).sum(axis=1)
-    kernel *= gamma
+    kernel -= gamma * (rows * rows).sum(axis=1)[:, None]
+    kernel -= gamma * (support * support).sum(axis=1)
     return np.exp(kernel, out=kernel)

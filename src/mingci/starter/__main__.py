@@ -5,11 +5,12 @@ from pathlib import Path
 
 import mingci
 from mingci.lexicon import LEXICON
-from mingci.metaphor.labels import STARTER_SOURCES, starter_labels
+from mingci.metaphor.labels import STARTER_SOURCES
 from mingci.metaphor.models import STARTER_MODEL, save_model
 from mingci.search.saved import SavedCorpus
 from mingci.settings import load_settings
-from mingci.starter.model import choose_source_words, train_starter
+from mingci.starter.labels import choose_source_words, training_labels
+from mingci.starter.model import train_starter
 from mingci.store.workspace import Workspace
 
 
@@ -27,7 +28,7 @@ def main() -> None:
         from mingci.starter.lexicon import build_lexicon
 
         build_lexicon(corpus, encode).save(LEXICON)
-    labels = starter_labels()
+    labels = training_labels()
     save_model(train_starter(corpus, labels), STARTER_MODEL)
     STARTER_SOURCES.write_text("\n".join([*choose_source_words(labels), ""]), "utf-8")
 

@@ -1,48 +1,35 @@
-"""Training the starter model and choosing the starter source words."""
-
-from collections import Counter
+"""Training the starter model."""
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
-from mingci.lexicon import load_lexicon
 from mingci.metaphor.contexts import Contexts, gather_contexts
-from mingci.metaphor.evidence import Recipe
 from mingci.metaphor.features import Evidence
 from mingci.metaphor.full import FullModel
-from mingci.metaphor.labels import label_ids, load_labels, source_words_of
+from mingci.metaphor.labels import label_ids
 from mingci.metaphor.parsing import parse
 from mingci.metaphor.snippets import fetch_snippets, mentions
 from mingci.metaphor.training import usable
-from mingci.resources import RESOURCES
 from mingci.search.local import LocalBackend
+from mingci.settings import Settings
 
-_MIN_METAPHORS = 3
-_REPEATS = 3
-"""The mined labels were picked for being doubtful, so the others, which are typical, count more."""
+# Most labels were picked for being doubtful, and count once.
+_TYPICAL_REPEATS, _SENTENCE_REPEATS = 2, 3
 
 
 def train_starter(corpus: LocalBackend, labels: pa.Table) -> FullModel:
-    """The full method's networks and first judge. The second judge is for each run to train."""
+    """The full method's networks. Its judge is for each run to train."""
+    evidence, labels = usable(evidence_in(corpus, labels), labels)
+    typical, has_sentence = labels["is_typical"].to_numpy(), labels["sentence"].to_numpy() != ""
+    repeats = np.select([typical, has_sentence], [_TYPICAL_REPEATS, _SENTENCE_REPEATS], 1)
+    ids = label_ids(labels["label"])
+    return FullModel.train(evidence, ids, seed=0, repeats=repeats, typical=typical)
+
+
+def evidence_in(corpus: LocalBackend, labels: pa.Table) -> Evidence:
+    """Each labelled phrase's parts and contexts."""
     phrases = labels["phrase"].to_pylist()
-    snippets = fetch_snippets(phrases, corpus, limit=Recipe.snippet_limit)
-    contexts = Contexts.from_table(
-        gather_contexts(mentions(phrases, snippets, corpus)), len(labels)
-    )
-    evidence = Evidence(parse(phrases, labels["source_word"].to_pylist()), contexts)
-    evidence, labels = usable(evidence, labels)
-    mined = load_labels(RESOURCES / "labels-mined.tsv")["phrase"].combine_chunks()
-    repeats = np.where(pc.is_in(labels["phrase"], mined), 1, _REPEATS)
-    return FullModel.train(evidence, label_ids(labels["label"]), seed=0, repeats=repeats)
-
-
-def choose_source_words(labels: pa.Table) -> list[str]:
-    """Heads with a metaphor in labels.tsv, and concrete nouns with several in all the labels.
-
-    The mined labels are of doubtful phrases, so a single metaphor there says little.
-    """
-    metaphors = labels.filter(pc.equal(labels["label"], "metaphor"))["source_word"].to_pylist()
-    frequent = {head for head, count in Counter(metaphors).items() if count >= _MIN_METAPHORS}
-    listed = source_words_of(load_labels(RESOURCES / "labels.tsv"))
-    return sorted({*listed, *filter(load_lexicon().is_concrete, frequent)})
+    snippets = fetch_snippets(phrases, corpus, limit=Settings.snippet_limit)
+    contexts = gather_contexts(mentions(phrases, snippets, corpus))
+    parts = parse(phrases, labels["source_word"].to_pylist())
+    return Evidence(parts, Contexts.from_table(contexts, len(labels)))
