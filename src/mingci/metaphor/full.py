@@ -27,9 +27,10 @@ from mingci.metaphor.reading import Reading
 from mingci.metaphor.verdicts import INVALID, LABELS, METAPHOR, judgements
 
 FOLDS = 5
-# Chosen by cross-validation: the first for F1, and the second so that 95% of the certain are right.
-_PREFERENCE = np.array([1.0, 1.0, 1.0, 0.5])
+_PREFERENCE = np.array([1.0, 1.3, 1.0, 0.5])
+"""F1 is highest where a metaphor needs a probability of half the F1, about 0.43, and not 0.5."""
 _CERTAIN = 0.88
+"""In cross-validation, at least 95% of such verdicts are right."""
 _MIN_EVIDENCE = 100
 _ABSENT = -30.0
 _BLOCK = 100_000
