@@ -12,7 +12,8 @@ import pyarrow.compute as pc
 from prefect.artifacts import create_image_artifact, create_markdown_artifact, create_table_artifact
 
 from mingci.errors import MingciError
-from mingci.metaphor.summary import current_verdicts, summarise
+from mingci.metaphor.findings import Findings
+from mingci.metaphor.summary import summarise
 from mingci.store.outputs import read_all
 from mingci.store.records import RunRecord
 from mingci.store.workspace import Workspace
@@ -67,14 +68,17 @@ def bar_chart(values: Mapping[str, float]) -> str:
 
 
 def _publish_verdicts(workspace: Workspace, run: RunRecord, previous: RunRecord | None) -> None:
-    create_markdown_artifact(fenced(summarise(run)), f"{run.flow}-summary")
-    metaphors = new = _metaphors(workspace, run)
+    findings = Findings(workspace, run)
+    create_markdown_artifact(fenced(summarise(findings)), f"{run.flow}-summary")
+    metaphors = new = _metaphors(findings)
     heads = Counter(metaphors["source_word"].to_pylist())
     _plot(run, "Metaphors by source word", dict(heads.most_common(_MAX_BARS)))
     if previous:
         # If the earlier verdicts have been deleted, all count as new.
         with suppress(MingciError):
-            known = _metaphors(workspace, previous)["normalised"].combine_chunks()
+            earlier = Findings(workspace, previous)
+            earlier = findings if earlier.key == findings.key else earlier
+            known = _metaphors(earlier)["normalised"].combine_chunks()
             new = metaphors.filter(pc.invert(pc.is_in(metaphors["normalised"], known)))
     new = new.sort_by([("score", "descending"), ("phrase", "ascending")])
     columns = new.select(["phrase", "source_word", "score", "is_certain", "occurrences"])
@@ -86,9 +90,8 @@ def _experiment(row: Mapping[str, object]) -> str:
     return f"{name}, corrected" if row["is_corrected"] else name
 
 
-def _metaphors(workspace: Workspace, run: RunRecord) -> pa.Table:
-    verdicts = current_verdicts(workspace, run)
-    return verdicts.filter(pc.equal(verdicts["label"], "metaphor"))
+def _metaphors(findings: Findings) -> pa.Table:
+    return findings.verdicts.filter(pc.field("label") == "metaphor")
 
 
 def _table(run: RunRecord, name: str, table: pa.Table, description: str | None = None) -> None:

@@ -2,6 +2,8 @@
 
 import os
 import uuid
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from threading import Thread
 
 import pandas as pd
 import pytest
@@ -106,3 +108,30 @@ def test_a_run_on_opensearch_gives_the_local_verdicts(options):
         pd.testing.assert_frame_equal(mingci.classify("知识森林", workspace=workspace), unmined)
     mingci.run(**options, **remote, candidates="backend")
     assert list(verdicts(workspace).index) == list(local.index)
+
+
+def test_a_secret_block_reaches_the_backend_and_no_record(options):
+    from prefect.blocks.system import Secret
+
+    keys = []
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_GET(self):
+            keys.append(self.headers["Authorization"])
+            self.send_response(200)
+            self.end_headers()
+            self.wfile.write(b'{"results": [], "unresponsive_engines": []}')
+
+        def log_message(self, *_):
+            pass
+
+    Secret(value="hunter2").save("search-key", overwrite=True)
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+        Thread(target=server.serve_forever, daemon=True).start()
+        url = f"http://127.0.0.1:{server.server_port}"
+        remote = {"backend": "searxng", "backend_url": url, "requests_per_second": 1000}
+        mingci.run(**options, **remote, backend_secret_block="search-key", method="paper")
+        server.shutdown()
+    assert set(keys) == {"Bearer hunter2"}
+    files = (path for path in options["workspace"].rglob("*") if path.is_file())
+    assert not any(b"hunter2" in path.read_bytes() for path in files)

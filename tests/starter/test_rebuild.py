@@ -48,7 +48,8 @@ def test_the_labels_reach_the_papers_scale_and_are_those_of_the_shipped_model(la
 @pytest.mark.parametrize("name", ["fresh-phrases", "studied-phrases", "sentence-pairs"])
 def test_no_sentence_or_phrase_that_measures_the_model_trains_it(labels, name):
     held = load_labels(BENCHMARKS / f"{name}.tsv")
-    assert len(held.join(labels, ["phrase", "sentence"], join_type="left anti")) == len(held)
+    key = ["phrase", "source_word", "sentence"]
+    assert len(held.join(labels, key, join_type="left anti")) == len(held)
 
 
 def test_a_starter_model_is_trained(corpus, labels):

@@ -17,7 +17,6 @@ from mingci.corpus.characters import normalise
 from mingci.corpus.documents import DOCUMENTS
 from mingci.corpus.files import find_files
 from mingci.corpus.readers import read_documents
-from mingci.corpus.sharding import cut_shards
 from mingci.metaphor.annotation import ANNOTATIONS, Annotator
 from mingci.metaphor.classifier import Classifier
 from mingci.metaphor.findings import Findings
@@ -65,8 +64,7 @@ def _annotated(
     dictionary = settings.user_dictionary
     user_words = read_words(dictionary) if dictionary else classifier.user_words
     annotator = Annotator(classifier, _source_words(classifier, settings), user_words=user_words)
-    for pieces in cut_shards(documents):
-        table, rows = annotator.annotate(pieces)
+    for pieces, (table, rows) in annotator.annotate_all(documents):
         kept = np.flatnonzero(pc.equal(table["label"], "metaphor").to_numpy() | with_all_labels)
         yield pieces, table.take(kept), rows[kept]
     for reason, count in (+skipped).items():

@@ -53,9 +53,11 @@ def run(
     """Mine a corpus for noun phrases, and tell the metaphors from the rest."""
     record = mingci.run(**options.given(context))
     # Imported late, since Prefect's server should be the first to start loading.
+    from mingci.api.workspace import open_workspace
+    from mingci.metaphor.findings import Findings
     from mingci.metaphor.summary import summarise
 
-    print(summarise(record))
+    print(summarise(Findings(open_workspace(record.settings["workspace"]), record)))
 
 
 @app.command("evaluate")

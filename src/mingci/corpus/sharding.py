@@ -44,10 +44,10 @@ def pack_files(sizes: Mapping[str, int], earlier: Sequence[list[str]] = ()) -> l
     return packs
 
 
-def cut_shards(batches: Iterable[pa.Table]) -> Iterator[pa.Table]:
-    """Documents as tables of PIECES, each of about SHARD_CHARACTERS."""
+def cut_shards(batches: Iterable[pa.Table], *, parts: int = 1) -> Iterator[pa.Table]:
+    """Documents as tables of PIECES, of which `parts` together have about SHARD_CHARACTERS."""
     held: list[pa.Table] = []
-    room = SHARD_CHARACTERS
+    room = size = SHARD_CHARACTERS // parts
     for table in (piece for batch in batches for piece in _pieces(batch)):
         while len(table):
             sizes = np.cumsum(pc.utf8_length(table["text"]).to_numpy() + 1)
@@ -56,7 +56,7 @@ def cut_shards(batches: Iterable[pa.Table]) -> Iterator[pa.Table]:
             table, room = table.slice(count), room - sizes[count - 1]
             if room <= 0:
                 yield pa.concat_tables(held).combine_chunks()
-                held, room = [], SHARD_CHARACTERS
+                held, room = [], size
     if held:
         yield pa.concat_tables(held).combine_chunks()
 

@@ -75,10 +75,12 @@ def predict(
     experiment: Experiment, evidence: Evidence, labels: pa.Table, *, folds: int, seed: int
 ) -> pa.Table:
     """`evidence` has a row for each label, and after them the other members of their clusters."""
-    groups = labels["source_word" if experiment.source_words == "unseen" else "phrase"].to_numpy()
-    if len(set(groups)) < 2:
+    names = labels["source_word" if experiment.source_words == "unseen" else "phrase"].to_numpy()
+    # As numbers, since scikit-learn would compare every two strings.
+    distinct, groups = np.unique(names, return_inverse=True)
+    if len(distinct) < 2:
         raise MingciError(_TOO_FEW)
-    splitter = GroupKFold(min(folds, len(set(groups))), shuffle=True, random_state=seed)
+    splitter = GroupKFold(min(folds, len(distinct)), shuffle=True, random_state=seed)
     tables = []
     for train, test in splitter.split(groups, groups=groups):
         if not has_both_classes(labels.take(train)):

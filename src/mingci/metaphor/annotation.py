@@ -1,6 +1,9 @@
 """Finding the phrases of running text, and judging each in its own sentence."""
 
-from collections.abc import Sequence
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from itertools import islice
 
 import numpy as np
 import pyarrow as pa
@@ -9,6 +12,7 @@ import pyarrow.compute as pc
 from mingci.arrays import Ints, starts_run
 from mingci.corpus.characters import normalise
 from mingci.corpus.sentences import original_offsets, split_sentences
+from mingci.corpus.sharding import cut_shards
 from mingci.corpus.text import TaggedText
 from mingci.corpus.tokens import tokenise
 from mingci.metaphor.asked import ASKED
@@ -40,6 +44,8 @@ ANNOTATIONS = pa.schema(
     ]
 )
 
+_MAX_THREADS = 3
+
 
 class Annotator:
     def __init__(
@@ -48,6 +54,18 @@ class Annotator:
         self._classifier, self._model = classifier, classifier.model()
         self._heads, self._user_words = Patterns(source_words), user_words
         self._corrections = read_corrections(classifier.workspace)
+
+    def annotate_all(
+        self, documents: Iterable[pa.Table]
+    ) -> Iterator[tuple[pa.Table, tuple[pa.Table, Ints]]]:
+        """Each shard of the documents, with what `annotate` gives for it."""
+        # The tagger and numpy work outside the interpreter's lock. The paper's model may query a
+        # remote backend, which has threads of its own.
+        count = min(os.cpu_count() or 1, _MAX_THREADS) if isinstance(self._model, FullModel) else 1
+        shards = cut_shards(documents, parts=_MAX_THREADS)
+        with ThreadPoolExecutor(count) as threads:
+            while batch := list(islice(shards, count)):
+                yield from zip(batch, threads.map(self.annotate, batch), strict=True)
 
     def annotate(self, pieces: pa.Table) -> tuple[pa.Table, Ints]:
         """ANNOTATIONS of any label for a table of PIECES, in order, and the piece of each."""

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import compress
 from typing import Self
 
 import numpy as np
@@ -70,12 +71,19 @@ class Contexts:
         for part in parts:
             columns = pc.index_in(pa.array(part.terms, pa.string()), known).to_numpy()
             for role, each in part.matrices.items():
-                arrays = each.data, columns[each.indices], each.indptr
-                blocks[role].append(sparse.csr_array(arrays, (each.shape[0], len(terms))))
+                blocks[role].append(_renumbered(each, columns, len(terms)))
         return cls(terms, {role: sparse.vstack(each, "csr") for role, each in blocks.items()})
 
     def take(self, rows: Ints | slice) -> Self:
         return type(self)(self.terms, {role: each[rows] for role, each in self.matrices.items()})
+
+    def in_use(self, roles: Sequence[str]) -> tuple[list[str], list[sparse.csr_array]]:
+        """Only the terms that occur in these roles, and the roles' matrices over them."""
+        matrices, is_used = [self.matrices[role] for role in roles], np.zeros(len(self.terms), bool)
+        for each in matrices:
+            is_used[each.indices] = True
+        columns, terms = np.cumsum(is_used, dtype=np.int32) - 1, list(compress(self.terms, is_used))
+        return terms, [_renumbered(each, columns, len(terms)) for each in matrices]
 
     @property
     def snippet_counts(self) -> Ints:
@@ -103,6 +111,11 @@ def gather_contexts(found: Iterable[Mentions]) -> pa.Table:
         counts,
     ]
     return pa.table(columns, schema=CONTEXTS)
+
+
+def _renumbered(matrix: sparse.csr_array, columns: Ints, width: int) -> sparse.csr_array:
+    arrays = matrix.data, columns[matrix.indices], matrix.indptr
+    return sparse.csr_array(arrays, (matrix.shape[0], width))
 
 
 def _in_order(terms: pa.DictionaryArray) -> tuple[pa.Array, Ints]:

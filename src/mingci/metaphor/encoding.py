@@ -116,9 +116,8 @@ class Encoded:
         `senses` has each source word's topics, in pairs of a literal and a figurative one.
         """
         lexicon = load_lexicon()
-        used = np.unique(np.concatenate([each.indices for each in contexts.matrices.values()]))
-        terms = [contexts.terms[term] for term in used.tolist()]
-        counts = {role: each[:, used] for role, each in contexts.matrices.items()}
+        terms, matrices = contexts.in_use(list(contexts.matrices))
+        counts = dict(zip(contexts.matrices, matrices, strict=True))
         rows = lexicon.find(terms)
         vectors = {
             name: unit(block) * (rows >= 0)[:, None]

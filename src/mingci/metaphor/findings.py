@@ -6,8 +6,9 @@ from typing import Self
 
 import pyarrow as pa
 
-from mingci.metaphor.summary import current_verdicts
+from mingci.metaphor.verdicts import apply_corrections
 from mingci.search.saved import SavedCorpus
+from mingci.store.corrections import read_corrections
 from mingci.store.outputs import read_all
 from mingci.store.records import RunRecord, manifest, no_run_yet
 from mingci.store.workspace import Workspace
@@ -36,7 +37,11 @@ class Findings:
 
     @cached_property
     def verdicts(self) -> pa.Table:
-        return current_verdicts(self.workspace, self.run)
+        table = self.read("verdicts")
+        judged = apply_corrections(table, table["normalised"], read_corrections(self.workspace))
+        for name in judged.column_names:
+            table = table.set_column(table.column_names.index(name), name, judged[name])
+        return table
 
     def read(self, stage: str, *columns: str) -> pa.Table:
         return read_all(self.run.outputs(self.workspace, stage), columns or None)

@@ -11,6 +11,7 @@ from mingci.errors import MingciError
 from mingci.metaphor.asked import ASKED, prepare_asked
 from mingci.metaphor.verdicts import LABELS
 from mingci.resources import RESOURCES
+from mingci.resources.tables import read_tsv
 from mingci.tables.inputs import read_labels
 
 STARTER_SOURCES = RESOURCES / "sources.txt"
@@ -35,7 +36,7 @@ def load_labels(path: Path) -> pa.Table:
 def starter_labels() -> pa.Table:
     """Phrases drawn at random from the reference corpus. The starter model has learned more."""
     files = sorted(RESOURCES.glob("labels*.tsv"))
-    return pa.concat_tables([prepare_labels(read_labels(path)) for path in files])
+    return pa.concat_tables([prepare_labels(read_tsv(path)) for path in files])
 
 
 def starter_source_words() -> list[str]:

@@ -36,10 +36,10 @@ def feature_blocks(
         for part, weight in _PART_WEIGHTS.items()
     }
     if contexts := evidence.contexts:
-        idf = load_lexicon().idf(contexts.terms)
         for role, weight in _CONTEXT_WEIGHTS.items():
-            weights = idf if role == "word" else np.ones_like(idf)
-            block = contexts.matrices[role].sqrt() @ hashed(role, contexts.terms, weights)
+            terms, [counts] = contexts.in_use([role])
+            weights = load_lexicon().idf(terms) if role == "word" else np.ones(len(terms))
+            block = counts.sqrt() @ hashed(role, terms, weights)
             lengths = np.sqrt((block * block).sum(axis=1))
             blocks[role] = sparse.diags_array(weight / np.maximum(lengths, 1e-6)) @ block
     share = attribute_share(evidence.table, attribute_threshold)

@@ -7,22 +7,19 @@ from typing import Self
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from pyarrow import csv
 
 from mingci.arrays import Floats, Ints
 from mingci.lexicon import unit
 from mingci.metaphor.encoding import Words, topic_vectors
 from mingci.metaphor.examples import KINDS, Examples
 from mingci.resources import RESOURCES
-
-SENSES = RESOURCES / "senses.tsv"
+from mingci.resources.tables import read_tsv
 
 
 @cache
 def load_senses() -> pa.Table:
     """`noun`, its synonyms and paraphrases, and its literal and figurative modifiers."""
-    options = csv.ReadOptions(use_threads=False), csv.ParseOptions(delimiter="\t")
-    return csv.read_csv(SENSES, *options)
+    return read_tsv(RESOURCES / "senses.tsv")
 
 
 @dataclass(frozen=True)

@@ -1,34 +1,18 @@
 """What a run found, in a few lines."""
 
-from pathlib import Path
-
 import numpy as np
-import pyarrow as pa
 import pyarrow.compute as pc
 
 from mingci.lexicon import load_lexicon
+from mingci.metaphor.findings import Findings
 from mingci.metaphor.labels import label_ids
-from mingci.metaphor.verdicts import LABELS, apply_corrections
-from mingci.store.corrections import read_corrections
-from mingci.store.outputs import read_all
-from mingci.store.records import RunRecord
-from mingci.store.workspace import Workspace
+from mingci.metaphor.verdicts import LABELS
 
 _EXAMPLES = 12
 
 
-def current_verdicts(workspace: Workspace, run: RunRecord) -> pa.Table:
-    """A run's VERDICTS, with the user's corrections applied."""
-    table = read_all(run.outputs(workspace, "verdicts"))
-    judged = apply_corrections(table, table["normalised"], read_corrections(workspace))
-    for name in judged.column_names:
-        table = table.set_column(table.column_names.index(name), name, judged[name])
-    return table
-
-
-def summarise(run: RunRecord) -> str:
-    workspace = Workspace.open(Path(run.settings["workspace"]))
-    verdicts = current_verdicts(workspace, run)
+def summarise(findings: Findings) -> str:
+    workspace, run, verdicts = findings.workspace, findings.run, findings.verdicts
     counts = np.bincount(label_ids(verdicts["label"]), minlength=len(LABELS))
     metaphors = verdicts.filter(pc.equal(verdicts["label"], "metaphor"))
     # Those of a concrete source word are the most vivid.

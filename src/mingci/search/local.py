@@ -85,13 +85,18 @@ class LocalBackend:
         locator = Locator(patterns)
         totals = np.zeros(len(patterns), np.int64)
         kept = [NO_INTS.reshape(5, 0)]
+        # Once a shard has filled a pattern's sample, no higher fingerprint can enter it.
+        ceilings = np.full(len(patterns), np.iinfo(np.int64).max)
         for number, shard in enumerate(self.shards):
             found, positions, sentences = shard.once_a_sentence(*shard.locate(locator))
             totals += np.bincount(found, minlength=len(patterns))
             if limit:
                 prints = shard.text.fingerprints[sentences]
-                rows = np.stack([found, prints, np.full_like(found, number), sentences, positions])
-                kept.append(_lowest(rows, limit))
+                columns = found, prints, np.full_like(found, number), sentences, positions
+                low = np.flatnonzero(prints <= ceilings[found])
+                kept.append(_lowest(np.stack([column[low] for column in columns]), limit))
+                full, last = kept[-1][:2, rank_in_run(kept[-1][0]) == limit - 1]
+                ceilings[full] = last
         found, _, shards, sentences, positions = _lowest(np.concatenate(kept, axis=1), limit)
         return Sample(found, shards, sentences, positions, totals)
 

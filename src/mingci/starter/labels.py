@@ -10,6 +10,7 @@ import pyarrow.compute as pc
 from mingci.lexicon import load_lexicon
 from mingci.metaphor.labels import load_labels, prepare_labels, source_words_of, starter_labels
 from mingci.resources import RESOURCES
+from mingci.resources.tables import read_tsv
 
 _HERE = Path(__file__).parent
 _MIN_METAPHORS = 3
@@ -44,10 +45,9 @@ def choose_source_words(labels: pa.Table) -> list[str]:
 
 def _load_grouped(path: Path) -> pa.Table:
     """A line has a source word, a label, and what precedes the word in each such phrase."""
-    lines = map(str.split, path.read_text("utf-8").splitlines()[1:])
     rows = [
-        {"phrase": modifier + head, "source_word": head, "label": label}
-        for head, label, *modifiers in lines
-        for modifier in modifiers
+        {"phrase": modifier + line["source_word"], **line}
+        for line in read_tsv(path).to_pylist()
+        for modifier in line.pop("modifiers").split()
     ]
     return prepare_labels(pa.Table.from_pylist(rows))
