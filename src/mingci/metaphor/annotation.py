@@ -1,16 +1,13 @@
 """Finding the phrases of running text, and judging each in its own sentence."""
 
-import os
 from collections.abc import Iterable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from itertools import islice
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from mingci.arrays import Ints, starts_run
-from mingci.corpus.characters import normalise
+from mingci.corpus.characters import NEWLINE, encode, normalise
 from mingci.corpus.sentences import original_offsets, split_sentences
 from mingci.corpus.sharding import cut_shards
 from mingci.corpus.text import TaggedText
@@ -27,8 +24,9 @@ from mingci.metaphor.snippets import Mentions
 from mingci.metaphor.verdicts import JUDGEMENTS, apply_corrections, written_source_words
 from mingci.search.patterns import Patterns
 from mingci.search.shard import Shard
-from mingci.search.suffixes import Locator
+from mingci.search.suffixes import Locator, build_suffixes
 from mingci.store.corrections import read_corrections
+from mingci.threads import MAX_THREADS, side_by_side
 
 ANNOTATIONS = pa.schema(
     [
@@ -44,8 +42,6 @@ ANNOTATIONS = pa.schema(
     ]
 )
 
-_MAX_THREADS = 3
-
 
 class Annotator:
     def __init__(
@@ -54,22 +50,22 @@ class Annotator:
         self._classifier, self._model = classifier, classifier.model()
         self._heads, self._user_words = Patterns(source_words), user_words
         self._corrections = read_corrections(classifier.workspace)
+        corrected = self._corrections["normalised"].to_pylist()
+        self._sought = Locator(Patterns([*source_words, *corrected]))
 
     def annotate_all(
         self, documents: Iterable[pa.Table]
     ) -> Iterator[tuple[pa.Table, tuple[pa.Table, Ints]]]:
         """Each shard of the documents, with what `annotate` gives for it."""
-        # The tagger and numpy work outside the interpreter's lock. The paper's model may query a
-        # remote backend, which has threads of its own.
-        count = min(os.cpu_count() or 1, _MAX_THREADS) if isinstance(self._model, FullModel) else 1
-        shards = cut_shards(documents, parts=_MAX_THREADS)
-        with ThreadPoolExecutor(count) as threads:
-            while batch := list(islice(shards, count)):
-                yield from zip(batch, threads.map(self.annotate, batch), strict=True)
+        shards = cut_shards(documents, parts=MAX_THREADS)
+        if isinstance(self._model, FullModel):
+            return side_by_side(self.annotate, shards)
+        # The paper's model may query a remote backend, which has threads of its own.
+        return ((pieces, self.annotate(pieces)) for pieces in shards)
 
     def annotate(self, pieces: pa.Table) -> tuple[pa.Table, Ints]:
         """ANNOTATIONS of any label for a table of PIECES, in order, and the piece of each."""
-        sentences = split_sentences(pieces["text"].to_pylist())
+        sentences = self._worth_tagging(split_sentences(pieces["text"].to_pylist()))
         tokens = tokenise(sentences, pieces, user_words=self._user_words)
         text = TaggedText.from_tables(sentences, tokens)
         starts, ends, heads = self._spans(Shard.build(text))
@@ -91,6 +87,12 @@ class Annotator:
             pc.coalesce(own["original"], own["text"]),
         ]
         return pa.table(columns, schema=ANNOTATIONS), piece
+
+    def _worth_tagging(self, sentences: pa.Table) -> pa.Table:
+        """Those that hold a source word or a corrected phrase."""
+        codes = encode("\n".join(["", *sentences["text"].to_pylist(), ""]))
+        _, starts = self._sought.locate(codes, build_suffixes(codes))
+        return sentences.take(np.unique(np.flatnonzero(codes == NEWLINE).searchsorted(starts)) - 1)
 
     def _spans(self, shard: Shard) -> tuple[Ints, Ints, pa.Array]:
         """One phrase for each end: that of the longest source word, or a longer corrected one."""
