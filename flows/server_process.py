@@ -21,7 +21,7 @@ from platformdirs import user_cache_path
 from mingci.atomic import replacing
 from mingci.errors import MingciError
 from mingci.flows import NO_TELEMETRY
-from mingci.garbage import collect_seldom
+from mingci.process import collect_seldom
 
 _SERVICE = "PREFECT_SERVER_SERVICES_"
 _SETTINGS = {

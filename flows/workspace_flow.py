@@ -1,15 +1,29 @@
 """What our flows add to Prefect's: settings from `mingci.toml`, and a server to record them."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor, wait
 from dataclasses import replace
+from importlib import import_module
 from typing import Any
 
 from prefect import Flow, get_client
 
+from mingci.concepts.dictionary import packaged_dictionary
+from mingci.corpus.tokens import cut_words
 from mingci.flows.server import connected
+from mingci.lexicon import load_lexicon
 from mingci.settings import Settings, load_settings
 from mingci.store.records import RunRecord
 from mingci.store.workspace import Workspace
+
+_PATIENCE_SECONDS = 0.05
+# What Prefect and the first stages would load anyway.
+_LOADERS = (
+    lambda: import_module("fastapi.encoders"),
+    lambda: cut_words(["名词"]),
+    lambda: load_lexicon().ids,
+    packaged_dictionary,
+)
 
 
 class WorkspaceFlow(Flow[..., RunRecord]):
@@ -19,7 +33,7 @@ class WorkspaceFlow(Flow[..., RunRecord]):
             return self.call_connected(settings, **options)
 
     def call_connected(self, settings: Settings, **options: Any) -> Any:
-        check_server()
+        check_server(meanwhile=_LOADERS)
         settings = replace(settings, workspace=settings.workspace.resolve())
         return super().__call__(settings, **options)
 
@@ -34,8 +48,12 @@ def workspace_flow(function: Callable[[Settings], RunRecord]) -> WorkspaceFlow:
     return WorkspaceFlow(function, name=f"mingci-{function.__name__}", persist_result=False)
 
 
-def check_server() -> None:
+def check_server(*, meanwhile: Iterable[Callable[[], object]] = ()) -> None:
     """Wait for a server that is loading, and fail on one that is not there."""
-    with get_client(sync_client=True) as client:
-        if fault := client.api_healthcheck():
+    with get_client(sync_client=True) as client, ThreadPoolExecutor(1) as thread:
+        answer = thread.submit(client.api_healthcheck)
+        for work in meanwhile:
+            if not wait([answer], _PATIENCE_SECONDS).done:
+                work()
+        if fault := answer.result():
             raise fault

@@ -72,4 +72,4 @@ def concept_report(
     tables: dict[str, Output], method: Method, templates: list[Path], folder: Path
 ) -> pa.Table:
     read = {name: table.read() for name, table in tables.items()}
-    return write_page(concepts_page(**read, method=method), folder)
+    return write_page(concepts_page(**read, method=method).encode(), folder)

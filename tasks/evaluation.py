@@ -36,6 +36,5 @@ def cluster_quality(evidence: list[SavedEvidence], labels: pa.Table) -> pa.Table
 def evaluation_report(
     predictions: list[Output], metrics: Output, quality: Output, templates: list[Path], folder: Path
 ) -> pa.Table:
-    return write_page(
-        evaluation_page(read_all(predictions), metrics.read(), quality.read()), folder
-    )
+    page = evaluation_page(read_all(predictions), metrics.read(), quality.read())
+    return write_page(page.encode(), folder)

@@ -7,6 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from mingci.metaphor.full import FullModel
 from mingci.metaphor.models import MODEL_FILE, load_model
 from mingci.metaphor.phrases import rows_of
 from mingci.metaphor.saved import SavedEvidence
@@ -25,13 +26,17 @@ def model(file: Path, table: Path, folder: Path) -> pa.Table:
 @stage(VERDICTS)
 def verdicts(evidence: SavedEvidence, model: Output, earlier: list[Path]) -> pa.Table:
     """A phrase keeps its verdict unless it is new, or is now in more or fewer sentences."""
-    everything, old = evidence.read(), pa.concat_tables(map(read_parquet, earlier))
-    reported = np.flatnonzero(everything.table["is_reported"])
-    table = everything.table.take(reported)
-    old = old.take(rows_of(table, keys_of(old)))
-    is_same = pc.equal(old["hits"], table["hits"]).fill_null(False).to_numpy()
-    fresh = load_model(model.folder / MODEL_FILE).judge(
-        everything.take(reported[~is_same]), among=everything
-    )
-    both = pa.concat_tables([fresh, old.select(JUDGEMENTS.names).filter(is_same)])
-    return verdict_table(table, both.take(np.argsort(np.argsort(is_same, kind="stable"))))
+    phrases, trained = evidence.phrases.read(), load_model(model.folder / MODEL_FILE)
+    heads = pc.field("normalised_source_word").isin(phrases["source_word"].unique())
+    old = pa.concat_tables(map(read_parquet, earlier)).filter(heads)
+    old = old.take(rows_of(phrases, keys_of(old)))
+    hits = evidence.features.read(["hits"])["hits"]
+    is_same = pc.equal(old["hits"], hits).fill_null(False).to_numpy()
+    reported = np.flatnonzero(phrases["is_reported"])
+    # The paper's model also judges the others in a phrase's cluster.
+    everything = evidence.read(in_context=~is_same if isinstance(trained, FullModel) else None)
+    is_kept = is_same[reported]
+    fresh = trained.judge(everything.take(reported[~is_kept]), among=everything)
+    both = pa.concat_tables([fresh, old.select(JUDGEMENTS.names).take(reported[is_kept])])
+    judged = both.take(np.argsort(np.argsort(is_kept, kind="stable")))
+    return verdict_table(everything.table.take(reported), judged)

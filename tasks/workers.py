@@ -15,7 +15,7 @@ from joblib import cpu_count
 from joblib.externals.loky import ProcessPoolExecutor, process_executor
 
 from mingci.errors import MingciError
-from mingci.garbage import collect_seldom
+from mingci.process import collect_seldom, hide_pandas
 
 _BYTES_PER_WORKER = 1 << 30
 # A container's memory limit may be far below what the machine reports as free.
@@ -83,5 +83,6 @@ def _follow(parent: int) -> None:
     # loky would take a stage's working memory for a leak, and start the worker anew.
     process_executor._MAX_MEMORY_LEAK_SIZE = sys.maxsize
     collect_seldom()
+    hide_pandas()
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     Thread(target=watch, daemon=True).start()

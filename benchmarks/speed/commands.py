@@ -47,10 +47,14 @@ def runs(shared: Path, scratch: Path) -> None:
         empty = python("-c", EMPTY_FLOW, home, repeats=5)
         show("the same with a server up", command(*options, repeats=5), "an empty flow", empty)
 
-    added = scratch / "added.parquet"
-    pd.DataFrame({"text": ["据悉" + each for each in texts(shared, 2.38)]}).to_parquet(added)
-    grown = command(*options, "--corpus", added, "--reuse-model")
-    show("--reuse-model after 1% more", grown, "a cold run", cold)
+    nights = []
+    for opening in ("据悉", "据说", "其实"):
+        added = scratch / f"{opening}.parquet"
+        pd.DataFrame({"text": [opening + each for each in texts(shared, 2.38)]}).to_parquet(added)
+        options += ["--corpus", added]
+        nights.append(command(*options, "--reuse-model"))
+    _, median, _ = sorted(nights, key=lambda cost: cost.seconds)
+    show("--reuse-model after 1% more", median, "a cold run", cold)
     after = mingci.status(workspace=workspace).set_index("stage")["seconds"]
     print("   ", after.to_dict())
     show("its corpus stages", Cost(after[:"repeats"].sum()), "cold", Cost(stages[:"repeats"].sum()))

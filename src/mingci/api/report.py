@@ -17,5 +17,5 @@ def write_report(output: Path | str | None = None, *, workspace: Folder = None) 
     if path.suffix.lower() not in (".html", ".htm"):
         raise MingciError(f"Cannot write {path}: end its name with .html.")
     with replacing(path, inputs=protected_files(findings.workspace) if output else []) as draft:
-        draft.write_bytes(verdicts_page(findings).encode())
+        draft.write_bytes(verdicts_page(findings))
     return path

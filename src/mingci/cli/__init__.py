@@ -2,13 +2,12 @@
 
 import logging
 import sys
-from importlib.abc import MetaPathFinder
 
 import typer
 
 from mingci.cli import concepts, evidence, flows, lookups, operations
 from mingci.errors import MingciError
-from mingci.garbage import collect_seldom
+from mingci.process import collect_seldom, hide_pandas
 
 app = typer.Typer(
     help="Mine Chinese text for what its nouns mean.",
@@ -21,14 +20,6 @@ for group in (flows, concepts, lookups, evidence, operations):
     app.add_typer(group.app)
 
 
-class _WithoutPandas(MetaPathFinder):
-    """pyarrow imports pandas if it can, on building its first array: half of a look-up's time."""
-
-    def find_spec(self, name: str, *_: object, **__: object) -> None:
-        if name == "pandas":
-            raise ModuleNotFoundError(name)
-
-
 def main() -> None:
     collect_seldom()
     logger = logging.getLogger("mingci")
@@ -37,7 +28,7 @@ def main() -> None:
     logger.propagate = False
     quick = [*lookups.app.registered_commands, *evidence.app.registered_commands]
     if {command.name for command in quick}.intersection(sys.argv[1:2]):
-        sys.meta_path.insert(0, _WithoutPandas())
+        hide_pandas()
     try:
         app()
     except (MingciError, OSError) as error:

@@ -11,7 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from scipy import sparse
 
-from mingci.arrays import NO_INTS, Ints, spread
+from mingci.arrays import NO_INTS, Ints, spread, starts_run
 from mingci.corpus.tokens import WORD
 from mingci.metaphor.snippets import Mentions, mentions, text_snippets
 
@@ -98,12 +98,18 @@ def gather_contexts(found: Iterable[Mentions]) -> pa.Table:
         vocabulary = each.text.vocabulary
         names = pa.chunked_array([*vocabulary["word"].chunks, *vocabulary["tag"].chunks, [CUT]])
         roles, phrase_ids, term_ids = zip(*_terms(each), strict=True)
-        keys += [r << 28 | ids.astype(np.int64) for r, ids in zip(roles, phrase_ids, strict=True)]
+        keys += [
+            (r << 28 | ids.astype(np.int64)) << 30 for r, ids in zip(roles, phrase_ids, strict=True)
+        ]
         local = pa.array(np.concatenate(term_ids)).dictionary_encode()
         used = names.take(local.dictionary).combine_chunks().dictionary_encode()
         terms.append(used.take(local.indices))
     names, term = _in_order(pa.chunked_array(terms).combine_chunks())
-    packed, counts = np.unique(np.concatenate(keys) << 30 | term, return_counts=True)
+    packed = np.concatenate(keys)
+    packed |= term
+    packed.sort()
+    firsts = np.flatnonzero(starts_run(packed))
+    packed, counts = packed[firsts], np.diff(firsts, append=len(packed))
     columns = [
         packed >> 30 & (1 << 28) - 1,
         pa.DictionaryArray.from_arrays((packed >> 58).astype(np.int32), ROLES),

@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from mingci.arrays import NO_INTS
+from mingci.arrays import NO_INTS, Flags
 from mingci.metaphor.contexts import Contexts
 from mingci.metaphor.features import Evidence
 from mingci.metaphor.paper import cluster_mates
@@ -28,8 +28,12 @@ class SavedEvidence:
         """The key of the features covers the other two."""
         return self.features.key
 
-    def read(self) -> Evidence:
-        contexts = Contexts.from_table(self.contexts.read(), self.phrases.rows)
+    def read(self, *, in_context: Flags | None = None) -> Evidence:
+        """Given `in_context`, the other phrases' contexts are left out, which is quicker."""
+        table = self.contexts.read()
+        if in_context is not None:
+            table = table.filter(in_context[table["phrase_id"].to_numpy()])
+        contexts = Contexts.from_table(table, self.phrases.rows)
         return Evidence.of(self.phrases.read(), self.features.read(), contexts)
 
 

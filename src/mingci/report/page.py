@@ -34,9 +34,9 @@ def template_files() -> list[Path]:
     return sorted(path for path in _FOLDER.iterdir() if path.suffix in (".html", ".css", ".js"))
 
 
-def write_page(html: str, folder: Path) -> pa.Table:
+def write_page(html: bytes, folder: Path) -> pa.Table:
     """Put the page in a stage's folder, and return the stage's table."""
-    return pa.table([[_FILE], [(folder / _FILE).write_bytes(html.encode())]], schema=PAGE)
+    return pa.table([[_FILE], [(folder / _FILE).write_bytes(html)]], schema=PAGE)
 
 
 def publish(page: Output, path: Path) -> None:

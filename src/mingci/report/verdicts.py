@@ -26,6 +26,7 @@ _PHRASES_WITH_LINES = 30_000
 _LINES = 4
 _LINE_WIDTH = 24
 _GROUPS = 500
+_DATA = b'<script type="application/json" id="data">'
 _LIBRARIES = ("mingci", "rjieba", "opencc", "numpy", "scipy", "scikit-learn", "pyarrow")
 # Those that shape the results. Others, such as `workers`, would only make the stage run again.
 _SETTINGS = (
@@ -54,7 +55,7 @@ def methods_of(run: RunRecord) -> dict[str, dict[str, Any]]:
     }
 
 
-def verdicts_page(findings: Findings) -> str:
+def verdicts_page(findings: Findings) -> bytes:
     order = pc.sort_indices(
         findings.verdicts, [("occurrences", "descending"), ("score", "descending")]
     )
@@ -83,7 +84,7 @@ def verdicts_page(findings: Findings) -> str:
         "lines": lines,
         "rates": _groupings(rates),
     }
-    return render(
+    page = render(
         "verdicts.html",
         whole=rates[:1].to_pylist()[0],
         phrases=len(verdicts),
@@ -91,9 +92,11 @@ def verdicts_page(findings: Findings) -> str:
         corrected=np.count_nonzero(is_corrected),
         labels=LABELS,
         methods=methods_of(findings.run),
-        # Without a `<`, nothing in the data can end its script element.
-        data=msgspec.json.encode(data, enc_hook=_plain).replace(b"<", rb"\u003c").decode(),
     )
+    # Without a `<`, nothing in the data can end its script element. It is too large to pass
+    # through the template, which would copy it several times.
+    encoded = msgspec.json.encode(data, enc_hook=_plain).replace(b"<", rb"\u003c")
+    return page.encode().replace(_DATA, _DATA + encoded)
 
 
 def _lines(findings: Findings, verdicts: pa.Table, labels: Ints, heads: Ints) -> dict[str, Any]:
