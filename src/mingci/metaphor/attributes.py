@@ -6,9 +6,11 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 import pyarrow as pa
 
-from mingci.arrays import Ints
+from mingci.arrays import Ints, spread
 from mingci.metaphor.snippets import fetch_snippets, mentions
 from mingci.search.backend import Backend
+from mingci.search.local import LocalBackend
+from mingci.search.patterns import Patterns
 
 ATTRIBUTES = pa.schema([("source_word", pa.string()), ("attribute", pa.string())])
 ATTRIBUTE_HITS = pa.schema(
@@ -69,6 +71,8 @@ def count_attribute_hits(
     phrases: pa.Table, hits: Ints, attributes: pa.Table, backend: Backend
 ) -> pa.Table:
     """Ask p的c and p的*c, but only where the shorter queries p and p的 found something."""
+    if isinstance(backend, LocalBackend):
+        return _scan_attribute_hits(phrases, attributes, backend)
     of_head = by_source_word(attributes)
     heads, texts = phrases["source_word"].to_pylist(), phrases["phrase"].to_pylist()
     rows = [row for row in np.flatnonzero(hits).tolist() if heads[row] in of_head]
@@ -85,3 +89,24 @@ def count_attribute_hits(
     exact[asked] = backend.counts([lefts[row] + rights[row] for row in asked.tolist()])
     gap = np.maximum(gap, exact)
     return pa.table([ids, rights, exact, gap], schema=ATTRIBUTE_HITS).filter(gap > 0)
+
+
+def _scan_attribute_hits(phrases: pa.Table, attributes: pa.Table, corpus: LocalBackend) -> pa.Table:
+    """The corpus can say in one pass all that follows each p的, so it needs no list of queries."""
+    left = Patterns([phrase + "的" for phrase in phrases["phrase"].to_pylist()])
+    right = Patterns(attributes["attribute"].to_pylist())
+    found = corpus.pairs(left, right)
+    ids, rows = spread(*(found.lefts.searchsorted(left.ids, side) for side in ("left", "right")))
+    columns = [
+        ids,
+        right.strings.take(found.rights[rows]),
+        found.adjacent[rows],
+        found.within_gap[rows],
+    ]
+    table = pa.table(columns, schema=ATTRIBUTE_HITS)
+    table = table.append_column("source_word", phrases["source_word"].take(ids))
+    ranked = attributes.append_column("rank", [np.arange(len(attributes))])
+    table = table.join(ranked, ATTRIBUTES.names, join_type="inner", use_threads=False)
+    return table.sort_by([("phrase_id", "ascending"), ("rank", "ascending")]).select(
+        ATTRIBUTE_HITS.names
+    )

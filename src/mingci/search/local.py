@@ -29,6 +29,16 @@ class Sample:
     """For each pattern, how many sentences there were to choose from."""
 
 
+@dataclass(frozen=True)
+class Pairs:
+    """Patterns of which the second follows the first, sorted, and in how many sentences."""
+
+    lefts: Ints
+    rights: Ints
+    within_gap: Ints
+    adjacent: Ints
+
+
 class LocalBackend:
     capabilities = Capabilities(has_exact_counts=True, has_gaps=True, page_size=2**31)
 
@@ -60,25 +70,30 @@ class LocalBackend:
         return self.sample(patterns, limit=0).totals[patterns.ids]
 
     def gap_counts(self, lefts: Sequence[str], rights: Sequence[str]) -> Ints:
-        """Each left is found once, and what follows it is matched against all rights together."""
-        left, is_found = Patterns(lefts), np.zeros(len(lefts), bool)
-        locator = Locator(left)
-        matches = [shard.locate(locator) for shard in self.shards]
-        for found, _ in matches:
-            is_found[found] = True
-        asked = np.flatnonzero(is_found[left.ids])
-        right = Patterns([rights[row] for row in asked.tolist()])
-        pairs, pair_ids = np.unique(left.ids[asked] * len(right) + right.ids, return_inverse=True)
-        totals = np.zeros(len(pairs), np.int64)
-        for shard, (found, positions) in zip(self.shards, matches, strict=True):
-            rows, after, _ = shard.match_after_gap(right, positions + left.lengths[found])
-            pair, is_asked = find(pairs, found[rows] * len(right) + after)
-            pair, positions = pair[is_asked], positions[rows[is_asked]]
-            order = np.lexsort((positions, pair))
-            np.add.at(totals, shard.once_a_sentence(pair[order], positions[order])[0], 1)
+        left, right = Patterns(lefts), Patterns(rights)
+        found = self.pairs(left, right)
+        asked = np.flatnonzero(np.isin(left.ids, found.lefts, kind="table"))
+        keys = left.ids[asked] << 32 | right.ids[asked]
+        places, is_found = find(found.lefts << 32 | found.rights, keys)
         counts = np.zeros(len(lefts), np.int64)
-        counts[asked] = totals[pair_ids]
+        counts[asked[is_found]] = found.within_gap[places[is_found]]
         return counts
+
+    def pairs(self, left: Patterns, right: Patterns) -> Pairs:
+        """Each left is found once, and what follows it is matched against all rights together."""
+        locator, within_gap, adjacent = Locator(left), [NO_INTS], [NO_INTS]
+        for shard in self.shards:
+            found, positions = shard.locate(locator)
+            ends = positions + left.lengths[found]
+            rows, after, starts = shard.match_after_gap(right, ends)
+            keys = found[rows] << 32 | after
+            order = np.lexsort((rows, keys))
+            touching = order[(starts == ends[rows])[order]]
+            for kept, these in ((within_gap, order), (adjacent, touching)):
+                kept.append(shard.once_a_sentence(keys[these], positions[rows[these]])[0])
+        keys, counts = np.unique(np.concatenate(within_gap), return_counts=True)
+        exact = np.bincount(keys.searchsorted(np.concatenate(adjacent)), minlength=len(keys))
+        return Pairs(keys >> 32, keys & 0xFFFFFFFF, counts, exact)
 
     def sample(self, patterns: Patterns, *, limit: int) -> Sample:
         """Up to `limit` sentences a pattern: those of the lowest fingerprints in any shard."""
