@@ -64,13 +64,14 @@ def jobs(size: Size, shared: Path, scratch: Path) -> Iterator[Job]:
     known = known.query("split == 'train'").drop_duplicates("phrase")[: 3 * size.rows]
     known[["phrase", "source_word", "label"]].to_csv(labels, index=False)
 
+    # `run` and `index` are cached. With another seed, the other flows compute their last stages.
     yield f"run{corpus}", partial(mingci.run, corpus=size.corpus)
     yield f"index{corpus}", partial(mingci.index, corpus=size.corpus)
     yield f"concepts{corpus}", partial(mingci.find_concepts, corpus=size.corpus, seed=1)
     yield "", mingci.noun_concepts
     yield (
-        f"evaluate --folds 2 --labels {labels}{corpus}",
-        partial(mingci.evaluate, corpus=size.corpus, labels=labels, folds=2, seed=1),
+        f"evaluate --folds 3 --seed 1 --labels {labels}{corpus}",
+        partial(mingci.evaluate, corpus=size.corpus, labels=labels, folds=3),
     )
     yield f"classify --input {phrases} --format csv", partial(mingci.classify, phrases)
     yield "explain 知识海洋", partial(mingci.explain, "知识海洋")

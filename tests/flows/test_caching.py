@@ -1,6 +1,8 @@
 import json
 import os
 import shutil
+import subprocess
+import sys
 from pathlib import Path
 
 import duckdb
@@ -105,3 +107,13 @@ def test_the_ui_gets_each_stage_and_the_new_metaphors(project, api, eventually):
     assert {row["phrase"] for row in json.loads(artifacts["run-new-metaphors"])} == new
     assert "7 sentences" in artifacts["run-summary"]
     assert artifacts["run-plot"].startswith("data:image/svg+xml")
+
+
+def test_every_stage_has_the_same_key_in_another_process():
+    script = (
+        "from mingci.flows import concepts, evaluate, run\n"
+        "for stage in run.STAGES + concepts.STAGES + evaluate.STAGES:\n"
+        "    print(stage.name, stage.key({}))"
+    )
+    first, second = (subprocess.check_output([sys.executable, "-c", script]) for _ in range(2))
+    assert first.splitlines() == second.splitlines()

@@ -1,5 +1,6 @@
 """Stage keys: a hash of everything that shapes a table."""
 
+import dis
 import inspect
 import re
 from collections.abc import Callable, Iterator
@@ -88,7 +89,8 @@ def _modules_used(function: Callable[..., Any], sources: dict[str, str]) -> Iter
 
 
 def _names(code: CodeType) -> Iterator[str]:
-    yield from code.co_names
+    """Its globals. `co_names` has attributes too, and one may be named like a global."""
+    yield from (each.argval for each in dis.get_instructions(code) if each.opname == "LOAD_GLOBAL")
     for constant in code.co_consts:
         if isinstance(constant, CodeType):
             yield from _names(constant)
