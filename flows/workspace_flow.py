@@ -1,9 +1,10 @@
 """What our flows add to Prefect's: settings from `mingci.toml`, and a server to record them."""
 
 from collections.abc import Callable, Iterable
-from concurrent.futures import ThreadPoolExecutor, wait
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from importlib import import_module
+from threading import Event
 from typing import Any
 
 from prefect import Flow, get_client
@@ -50,10 +51,17 @@ def workspace_flow(function: Callable[[Settings], RunRecord]) -> WorkspaceFlow:
 
 def check_server(*, meanwhile: Iterable[Callable[[], object]] = ()) -> None:
     """Wait for a server that is loading, and fail on one that is not there."""
-    with get_client(sync_client=True) as client, ThreadPoolExecutor(1) as thread:
-        answer = thread.submit(client.api_healthcheck)
+    has_answered = Event()
+
+    def pass_time() -> None:
         for work in meanwhile:
-            if not wait([answer], _PATIENCE_SECONDS).done:
+            if not has_answered.wait(_PATIENCE_SECONDS):
                 work()
-        if fault := answer.result():
-            raise fault
+
+    with get_client(sync_client=True) as client, ThreadPoolExecutor(1) as thread:
+        thread.submit(pass_time)
+        try:
+            if fault := client.api_healthcheck():
+                raise fault
+        finally:
+            has_answered.set()

@@ -16,7 +16,7 @@ MAX_THREADS = 3
 def side_by_side(
     function: Callable[[Item], Result], items: Iterable[Item]
 ) -> Iterator[tuple[Item, Result]]:
-    """Each item with its result, in order. Items are taken only as threads are free."""
+    """Each item with its result, in order. Items are taken a few at a time, to bound memory."""
     count, pending = min(os.cpu_count() or 1, MAX_THREADS), iter(items)
     while batch := list(islice(pending, count)):
         if len(batch) == 1:

@@ -8,6 +8,7 @@ import pyarrow as pa
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from python_calamine import CalamineWorkbook
 
 from mingci.errors import MingciError
 from mingci.tables.inputs import read_phrases
@@ -34,6 +35,15 @@ def test_csv_has_a_byte_order_mark_and_no_formulas(tmp_path):
     with (tmp_path / "a.csv").open(encoding="utf-8", newline="") as file:
         written = [row[0] for row in csv.reader(file)]
     assert written == ["\ufeff'=a", "'=1+1", "'-2+3", "'@SUM(A1)", "-5", "-1.5e-3", "007", "-"]
+
+
+@pytest.mark.parametrize("text", TRICKY)
+@pytest.mark.parametrize("is_header", [False, True])
+def test_xlsx_keeps_any_one_cell_or_header_as_text(tmp_path, text, is_header):
+    name, cell = (text, "海") if is_header else ("note", text)
+    write_table(pa.table({"phrase": ["知识海洋"], name: [cell]}), tmp_path / "a.xlsx")
+    rows = CalamineWorkbook.from_path(tmp_path / "a.xlsx").get_sheet_by_index(0).to_python()
+    assert rows == [["phrase", name], ["知识海洋", cell]]
 
 
 def test_xlsx_keeps_text_as_text_and_numbers_as_numbers(tmp_path):

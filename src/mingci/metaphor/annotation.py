@@ -92,7 +92,8 @@ class Annotator:
         """Those that hold a source word or a corrected phrase."""
         codes = encode("\n".join(["", *sentences["text"].to_pylist(), ""]))
         _, starts = self._sought.locate(codes, build_suffixes(codes))
-        return sentences.take(np.unique(np.flatnonzero(codes == NEWLINE).searchsorted(starts)) - 1)
+        rows = np.flatnonzero(codes == NEWLINE).searchsorted(starts) - 1
+        return sentences.take(np.unique(rows))
 
     def _spans(self, shard: Shard) -> tuple[Ints, Ints, pa.Array]:
         """One phrase for each end: that of the longest source word, or a longer corrected one."""

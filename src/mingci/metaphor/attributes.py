@@ -107,6 +107,5 @@ def _scan_attribute_hits(phrases: pa.Table, attributes: pa.Table, corpus: LocalB
     table = table.append_column("source_word", phrases["source_word"].take(ids))
     ranked = attributes.append_column("rank", [np.arange(len(attributes))])
     table = table.join(ranked, ATTRIBUTES.names, join_type="inner", use_threads=False)
-    return table.sort_by([("phrase_id", "ascending"), ("rank", "ascending")]).select(
-        ATTRIBUTE_HITS.names
-    )
+    table = table.sort_by([("phrase_id", "ascending"), ("rank", "ascending")])
+    return table.select(ATTRIBUTE_HITS.names)

@@ -47,9 +47,8 @@ class Inputs:
         labels = load_labels(settings.labels) if settings.labels else starter_labels()
         recipe, asked, source_words = read_recipe(settings), None, []
         if settings.phrases:
-            asked = prepare_asked(
-                as_phrases(read_phrases(settings.phrases)), user_words=recipe.user_words
-            )
+            listed = as_phrases(read_phrases(settings.phrases))
+            asked = prepare_asked(listed, user_words=recipe.user_words)
             if any(asked["sentence"].to_pylist()):
                 _log.info(
                     "A run judges each phrase once, in the corpus; `classify` reads sentences."

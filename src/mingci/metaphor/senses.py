@@ -35,10 +35,8 @@ class Senses:
     def of(cls, heads: Words) -> Self:
         entries = load_senses()
         entries = entries.take(pc.index_in(heads.words, entries["noun"].combine_chunks()))
-        columns = [column.combine_chunks() for column in entries.columns[1:]]
-        cells = pa.concat_arrays(columns).take(
-            np.arange(KINDS * len(entries)).reshape(KINDS, -1).T.ravel()
-        )
+        by_column = pa.concat_arrays([each.combine_chunks() for each in entries.columns[1:]])
+        cells = by_column.take(np.arange(len(by_column)).reshape(KINDS, -1).T.ravel())
         lists = pc.split_pattern(pc.if_else(pc.equal(cells, ""), None, cells), " ")
         owners, kinds = np.divmod(pc.list_parent_indices(lists).to_numpy(), KINDS)
         return cls(heads, Examples.of(heads.words.take(owners), lists.flatten(), kinds), owners)

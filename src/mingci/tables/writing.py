@@ -108,15 +108,18 @@ def _xlsx(table: pa.Table) -> Iterator[bytes]:
         [name, *text_column(column[:1000]).to_pylist()]
         for name, column in zip(table.column_names, table.columns, strict=True)
     )
+    columns = list(map(_sheet_column, table.columns))
+    texts = [pa.array(table.column_names), *(each for each in columns if each.type == pa.string())]
     sink = io.BytesIO()
     write_worksheet(
-        pa.table(list(map(_sheet_column, table.columns)), table.column_names),
+        pa.table(columns, table.column_names),
         sink,
         freeze_row=1,
         autofilter=True,
         bold_headers=True,
-        # This also keeps it from a temporary file, on which a full disk would make it panic.
-        dedupe_strings=True,
+        # Shared strings need no temporary file, on which a full disk would make the writer panic.
+        # But among them it takes <r>…</r> for its own markup, and copies that in unescaped.
+        dedupe_strings=not any(pc.starts_with(each, "<r>").true_count for each in texts),
         column_widths=[min(max(map(cell_len, each)) + 3, _MAX_PADDED_WIDTH) for each in samples],
     )
     yield sink.getvalue()
