@@ -42,7 +42,8 @@ def test_csv_has_a_byte_order_mark_and_no_formulas(tmp_path):
 def test_xlsx_keeps_any_one_cell_or_header_as_text(tmp_path, text, is_header):
     name, cell = (text, "海") if is_header else ("note", text)
     write_table(pa.table({"phrase": ["知识海洋"], name: [cell]}), tmp_path / "a.xlsx")
-    rows = CalamineWorkbook.from_path(tmp_path / "a.xlsx").get_sheet_by_index(0).to_python()
+    book = CalamineWorkbook.from_path(tmp_path / "a.xlsx")
+    rows = book.get_sheet_by_index(0, load_merged_cells=False).to_python()
     assert rows == [["phrase", name], ["知识海洋", cell]]
 
 
