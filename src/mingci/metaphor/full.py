@@ -79,7 +79,7 @@ class FullModel(msgspec.Struct, tag="full"):
         absences = np.where(np.bincount(labels, minlength=len(LABELS)), 0, _ABSENT)
         # They are calibrated both with a context and without.
         reading.context[::2] = 0
-        guess = log_softmax(_mean_opinion(networks, reading, folds) + absences)
+        guess = _opinion(networks, absences, reading, folds)
         terms = _calibration_terms(guess, reading)
         calibration = fit_softmax(terms[typical], labels[typical], guess[typical], penalty=10)
         return cls(networks, precedents, calibration, absences.astype(np.float32), has_context)
@@ -126,12 +126,12 @@ class FullModel(msgspec.Struct, tag="full"):
         """The networks' log-probabilities from the lexicon and the sense dictionary alone."""
         reading = Reading.of(Evidence(parts), self.precedents, has_context=False)
         reading.votes[:] = 0
-        return log_softmax(_mean_opinion(self.networks, reading) + self.absences)
+        return _opinion(self.networks, self.absences, reading)
 
     def phrase_opinion(self, evidence: Evidence, folds: Ints | None = None) -> Floats:
         """Log-probabilities. With `folds`, no row's own label takes part."""
         reading = Reading.of(evidence, self.precedents, folds, has_context=self.has_context)
-        guess = log_softmax(_mean_opinion(self.networks, reading, folds) + self.absences)
+        guess = _opinion(self.networks, self.absences, reading, folds)
         return log_softmax(guess + _calibration_terms(guess, reading) @ self.calibration)
 
     def corpus_opinion(self, evidence: Evidence, guess: Floats) -> Floats:
@@ -147,7 +147,7 @@ class FullModel(msgspec.Struct, tag="full"):
 def fold_of(parts: pa.Table) -> Ints:
     """A quarter of the source words fall whole into a fold, and the rest phrase by phrase.
 
-    The judges thus learn how far to trust the networks on both unseen and seen source words.
+    The networks are thus calibrated, and judged, on both unseen and seen source words.
     """
     heads, phrases = (
         np.array([xxhash.xxh32_intdigest(text.encode()) for text in parts[name].to_pylist()], int)
@@ -156,15 +156,17 @@ def fold_of(parts: pa.Table) -> Ints:
     return np.where(heads % 4 == 0, heads // 4, phrases) % FOLDS
 
 
-def _mean_opinion(networks: list[Network], reading: Reading, folds: Ints | None = None) -> Floats:
-    """Of all the networks, or with `folds` of the one that has not seen the row."""
+def _opinion(
+    networks: list[Network], absences: Floats, reading: Reading, folds: Ints | None = None
+) -> Floats:
+    """Log-probabilities from all networks, or with `folds` from the one that left the row out."""
     rest, words = reading.rest(), (reading.encoded.modifiers, reading.encoded.heads)
     total = np.zeros((len(rest), len(LABELS)), np.float32)
     for fold, network in enumerate(networks):
         rows = slice(None) if folds is None else folds == fold
         tables = [(each.features, each.ids[rows]) for each in words]
         total[rows] += network.log_probabilities(tables, rest[rows])
-    return total / (len(networks) if folds is None else 1)
+    return log_softmax(total / (len(networks) if folds is None else 1) + absences)
 
 
 def _is_ambiguous(parts: pa.Table, labels: Ints) -> Flags:

@@ -19,14 +19,14 @@ _TYPICAL_REPEATS, _SENTENCE_REPEATS = 2, 3
 
 def train_starter(corpus: LocalBackend, labels: pa.Table) -> FullModel:
     """The full method's networks. Its judge is for each run to train."""
-    evidence, labels = usable(evidence_in(corpus, labels), labels)
+    evidence, labels = usable(_evidence_in(corpus, labels), labels)
     typical, has_sentence = labels["is_typical"].to_numpy(), labels["sentence"].to_numpy() != ""
     repeats = np.select([typical, has_sentence], [_TYPICAL_REPEATS, _SENTENCE_REPEATS], 1)
     ids = label_ids(labels["label"])
     return FullModel.train(evidence, ids, seed=0, repeats=repeats, typical=typical)
 
 
-def evidence_in(corpus: LocalBackend, labels: pa.Table) -> Evidence:
+def _evidence_in(corpus: LocalBackend, labels: pa.Table) -> Evidence:
     """Each labelled phrase's parts and contexts."""
     phrases = labels["phrase"].to_pylist()
     snippets = fetch_snippets(phrases, corpus, limit=Settings.snippet_limit)
